@@ -1,0 +1,341 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/leap-app/leap/agent/locate"
+	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/host"
+)
+
+const (
+	// A new window reports its elements' bounds before it has been placed.
+	placingTime = 50 * time.Millisecond
+	// inputQuiet is the stillness that shows an app has worked through a burst of input.
+	inputQuiet = 50 * time.Millisecond
+	// coverWait is how long a page gets to finish scrolling, or to lift what covers a target.
+	coverWait = time.Second
+)
+
+// inFront returns a halt unless w has the keyboard.
+func (r *run) inFront(w host.Window) error {
+	windows, err := r.Desktop.Windows(r.ctx)
+	if front, _ := host.Front(windows); err == nil && front.ID != w.ID {
+		return unmet(describeWindow(w)+" in front", "%s", describeWindow(front))
+	}
+	return err
+}
+
+// do sends an action to a window. Input goes wherever the focus is, so the
+// window is checked at the last moment.
+func (r *run) do(w host.Window, a host.Action) error {
+	if err := errors.Join(r.proceed(), r.inFront(w)); err != nil {
+		return err
+	}
+	return r.Desktop.Do(r.ctx, a)
+}
+
+// prepare does what must come just before a step and changes nothing: it takes
+// the focus, looks for anything in the way and, before a commit, reads back the form.
+func (r *run) prepare(st *skill.Step, v view) error {
+	el := v.target.Element
+	switch {
+	case st.Do == skill.Key && st.Target != nil:
+		if err := r.focus(v.window(), el); err != nil {
+			return err
+		}
+	case st.Do == skill.Key || st.Do == skill.Type:
+		mods, _ := st.Key.Split()
+		if i := v.scene.Focus(); i >= 0 && mods&^host.Shift == 0 && st.Key != host.Escape {
+			if f := v.scene.Nodes[i]; f.Role.HoldsValue() && (st.Do == skill.Type || f.Is(host.Web)) || f.Role.IsControl() && f.Is(host.Web) && st.Do == skill.Key {
+				return unmet("the keyboard to be in no field or button", "it in the %s %s", f.Role, skill.Quote(v.scene.Label(i)))
+			}
+		}
+	case st.Do == skill.Press && r.commits(st) && invokes(st, el):
+		// A click takes the focus first, and a field may reject its text only on losing it.
+		_ = r.Desktop.Do(r.ctx, host.Action{Verb: host.SetFocus, Ref: el.Ref}) // not all that is pressable takes the focus
+		if _, err := r.aim(v, v.target); err != nil {
+			return err
+		}
+	}
+	if r.commits(st) {
+		return r.readBack()
+	}
+	return nil
+}
+
+// invokes reports whether a press goes through accessibility, which cannot miss.
+// A native control is clicked: invoking one that opens a dialog hangs its app.
+func invokes(st *skill.Step, el host.Element) bool {
+	return el.Is(host.Web|host.Pressable) && st.Button == host.Left && st.Count <= 1
+}
+
+// act does a step. skipped says that things were already as the step would leave them.
+func (r *run) act(i int, st *skill.Step, v view) (skipped bool, err error) {
+	value := st.Value.Expand(r.known)
+	switch st.Do {
+	case skill.Fill:
+		err = r.fill(i, st, v)
+	case skill.Choose:
+		err = r.choose(st, v, value)
+	case skill.Tick:
+		err = r.tick(st, v, value == "true")
+	case skill.Read:
+		err = r.read(st, v)
+	case skill.Open:
+		err = r.openPage(v.window(), value, true)
+	case skill.Press:
+		if !r.commits(st) && (v.target.Element.Is(host.Expanded) || st.Target.Role == host.PageTab && v.target.Element.Is(host.Selected)) {
+			return true, nil
+		}
+		err = r.press(st, v, v.target)
+	case skill.Key:
+		err = r.do(v.window(), host.Action{Verb: host.PressKey, Key: st.Key})
+	case skill.Type:
+		err = r.do(v.window(), host.Action{Verb: host.Type, Text: value})
+	case skill.Keypad:
+		err = r.keypad(st, v, value)
+	case skill.Menu:
+		skipped, err = r.menu(st, v)
+	case skill.Drag:
+		err = r.drag(v)
+	}
+	if st.Do == skill.Type || st.Do == skill.Keypad {
+		r.awaitQuiet(inputQuiet)
+	}
+	if errors.Is(err, host.ErrHung) && r.commits(st) {
+		return false, fmt.Errorf("%w; the step may still take effect, so look before you run it again", err)
+	}
+	return skipped, r.explain(st, err)
+}
+
+func (r *run) press(st *skill.Step, v view, m locate.Match) error {
+	if invokes(st, m.Element) {
+		// A page can reuse an element for something else.
+		if now, err := r.Desktop.Read(r.ctx, m.Element.Ref); err != nil {
+			return err
+		} else if now.Ref == m.Element.Ref && now.Name != m.Element.Name {
+			return unmet(skill.Quote(m.Element.Label), "it change to %s", skill.Quote(now.Name))
+		}
+		return r.do(v.window(), host.Action{Verb: host.Invoke, Ref: m.Element.Ref})
+	}
+	at, err := r.aim(v, m)
+	if err != nil {
+		return err
+	}
+	return r.do(v.window(), host.Action{Verb: host.Click, At: at, Button: st.Button, Count: st.Count})
+}
+
+// aim returns a point at which a click reaches an element: in view, at rest, and under nothing else.
+func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
+	w, last, since := v.window(), m.Element.Bounds, time.Now()
+	what := "to be able to click " + skill.Quote(m.Element.Label)
+	inMenu := m.Element.Role == host.MenuItem || v.scene.Enclosing(v.scene.Nodes[m.Node].Parent, host.Menu) >= 0
+	visible := w.Bounds
+	if page := v.scene.Enclosing(m.Node, host.Page); page >= 0 {
+		visible = v.scene.Nodes[page].Bounds
+	}
+	asked := 0
+	err = r.await(max(coverWait, r.Timeouts.Find/2), func() error {
+		el, err := r.Desktop.Read(r.ctx, m.Element.Ref)
+		if err != nil {
+			return err
+		}
+		if el.Ref != m.Element.Ref { // an item of a pop-up, which reads as its whole control
+			el = m.Element
+		}
+		if at = el.Bounds.Center(); el.Is(host.Offscreen) || !inMenu && !visible.Has(at) {
+			if part := el.Bounds.Intersect(visible); !el.Is(host.Offscreen) && el.Bounds.H > visible.H && !part.Empty() {
+				at = part.Center()
+			} else {
+				_ = r.Desktop.Do(r.ctx, host.Action{Verb: host.Reveal, Ref: el.Ref}) // the next round tells
+				return unmet(what, "that it is out of view")
+			}
+		}
+		if el.Bounds != last {
+			last, since, asked = el.Bounds, time.Now(), 0
+			return unmet(what, "that it keeps moving")
+		}
+		switch {
+		case el.Name != m.Element.Name:
+			return unmet(what, "it change to %s", skill.Quote(el.Name))
+		case el.Is(host.Disabled) && el.Role.IsControl():
+			return unmet(what, "that it is disabled")
+		case !m.Element.Is(host.Web) && !r.settled[w.ID] && time.Since(since) < placingTime:
+			return unmet(what, "that its window is still being placed")
+		}
+		windows, err := r.Desktop.Windows(r.ctx)
+		if top, _ := host.WindowAt(windows, at); err != nil || !inMenu && top.ID != w.ID {
+			return errors.Join(err, unmet(what, "that %s covers it", describeWindow(top)))
+		}
+		if !m.Element.Is(host.Web) {
+			return nil
+		}
+		chain, err := r.Desktop.At(r.ctx, w, at)
+		if asked++; err != nil || asked == 1 { // a page's first answer is a guess
+			return errors.Join(err, unmet(what, "no answer from the page"))
+		}
+		if len(chain) == 0 || slices.Contains(chain, el.Ref) {
+			return nil
+		}
+		// An ancestor on top means only that the element lets clicks through, or has an odd shape.
+		if i := v.scene.Find(chain[0]); i >= 0 && v.scene.Inside(m.Node, i) && el.Is(host.Pressable) {
+			return nil
+		}
+		return unmet(what, "that something covers it; close that and run again")
+	})
+	r.settled[w.ID] = r.settled[w.ID] || err == nil
+	return at, err
+}
+
+// focus gives an element the keyboard and waits until it says that it has it.
+func (r *run) focus(w host.Window, el host.Element) error {
+	asked := time.Time{}
+	return r.await(r.Timeouts.Find, func() error {
+		now, err := r.Desktop.Read(r.ctx, el.Ref)
+		if err != nil || now.Is(host.Focused) {
+			return err
+		}
+		if time.Since(asked) > coverWait/4 {
+			if asked = time.Now(); r.do(w, host.Action{Verb: host.SetFocus, Ref: el.Ref}) != nil {
+				asked = time.Time{}
+			}
+		}
+		return unmet("the keyboard to be in "+describeElement(el), "that it does not take the focus")
+	})
+}
+
+func describeElement(el host.Element) string {
+	if el.Label == "" {
+		return "the " + string(el.Role)
+	}
+	return skill.Quote(el.Label)
+}
+
+// halfDone keeps a step that has begun from being paused and begun again.
+func halfDone(err error) error {
+	if errors.Is(err, errInterrupted) {
+		return errors.New("your input came in the middle of this step, which cannot safely be begun again; check the app")
+	}
+	return err
+}
+
+func (r *run) keypad(st *skill.Step, v view, digits string) error {
+	var keys []locate.Match
+	for _, digit := range digits {
+		key, err := locate.Find(v.scene, locate.Query{Role: host.PushButton, Label: string(digit), Named: true})
+		if err != nil {
+			return unmet(fmt.Sprintf("the key %q", string(digit)), "that it is %v", err)
+		}
+		keys = append(keys, key)
+	}
+	for i, key := range keys {
+		if err := r.press(st, v, key); err != nil && i > 0 {
+			return halfDone(err)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// menu opens a menu and chooses from it. It leaves no menu open if it halts.
+func (r *run) menu(st *skill.Step, v view) (skipped bool, err error) {
+	if err := r.press(st, v, v.target); err != nil {
+		return false, err
+	}
+	open := 1
+	defer func() {
+		for ; (err != nil || skipped) && open > 0; open-- {
+			if r.inFront(v.window()) == nil {
+				_ = r.Desktop.Do(r.ctx, host.Action{Verb: host.PressKey, Key: host.Escape}) // the halt matters more
+			}
+		}
+	}()
+	for n, name := range st.Path {
+		label, last := host.Tidy(name.Expand(r.known)), n == len(st.Path)-1
+		var item locate.Match
+		if err := r.await(r.Timeouts.Find, func() (err error) {
+			if v.scene, err = r.Desktop.Scene(r.ctx, v.window(), host.Scope{}); err != nil {
+				return err
+			}
+			var why error
+			for _, role := range []host.Role{host.MenuItem, host.Menu, host.Option} {
+				if item, err = locate.Find(v.scene, locate.Query{Role: role, Label: label, Named: true}); err == nil && !item.Element.Is(host.Disabled) {
+					return nil
+				} else if err == nil {
+					why = errors.New("disabled")
+				} else if why == nil || role == host.Option && len(name.Names()) > 0 {
+					why = err
+				}
+			}
+			return unmet("the menu item "+skill.Quote(label), "that it is %v", why)
+		}); err != nil {
+			return false, err
+		}
+		if last && st.Value != "" && item.Element.Is(host.Checked) == (st.Value == "true") {
+			return true, nil
+		}
+		if err := r.press(&skill.Step{}, v, item); err != nil {
+			return false, err
+		}
+		if open++; last {
+			open = 0
+		}
+	}
+	return false, nil
+}
+
+func (r *run) drag(v view) error {
+	to, err := r.aim(v, v.to)
+	if err != nil {
+		return err
+	}
+	from, err := r.aim(v, v.target)
+	if err != nil {
+		return err
+	}
+	if again, err := r.Desktop.Read(r.ctx, v.to.Element.Ref); err != nil || !again.Bounds.Has(to) {
+		return errors.Join(err, unmet("both ends of the drag in view", "only one at a time"))
+	}
+	return r.do(v.window(), host.Action{Verb: host.Drag, At: from, To: to})
+}
+
+// read takes the text that the person copied from where they copied it, and
+// leaves the clipboard alone.
+func (r *run) read(st *skill.Step, v view) error {
+	whole := strings.TrimSpace(v.target.Element.Value)
+	if i := slices.IndexFunc(v.scene.Lines(), func(l host.Line) bool { return l.Node == v.target.Node }); i >= 0 {
+		whole = v.scene.Lines()[i].Text
+	}
+	text, ok := between(whole, st.Before, st.After, r.known)
+	if !ok || text == "" {
+		return unmet("text to read, as in "+skill.Quote((st.Before+skill.AnyText+st.After).Expand(r.known)), "%s", skill.Quote(shorten(whole)))
+	}
+	r.known[st.Into] = text
+	return nil
+}
+
+// between returns the part of text that lies between two patterns.
+func between(text string, before, after skill.Template, known skill.Values) (string, bool) {
+	if before+after == "" {
+		return text, true
+	}
+	m := regexp.MustCompile(`(?is)^` + before.Regexp(known) + `\s*(.*?)\s*` + after.Regexp(known) + `$`).FindStringSubmatch(host.Tidy(text))
+	if m == nil {
+		return "", false
+	}
+	return m[1], true
+}
+
+func shorten(text string) string {
+	if runes := []rune(text); len(runes) > 100 {
+		return string(runes[:100]) + "…"
+	}
+	return text
+}

@@ -1,0 +1,357 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/leap-app/leap/agent/locate"
+	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/host"
+)
+
+const (
+	// chunk is the most characters typed before the focus is checked again.
+	chunk = 40
+	// maxTyped is the length above which a field that can be set is not typed into.
+	maxTyped = 200
+	// steadyTime is how long the last values of a run must stay as they were set.
+	steadyTime = 250 * time.Millisecond
+	maxSlides  = 1000 // key presses to move a slider
+)
+
+// filled is a control that the run has set, with a test of whether it still is.
+type filled struct {
+	ref   host.Ref
+	holds func(host.Element) error
+}
+
+// confirm waits until a control reads as it was set, and keeps it to be read back later.
+func (r *run) confirm(ref host.Ref, holds func(host.Element) error) error {
+	err := r.await(r.Timeouts.Find, func() error {
+		el, err := r.Desktop.Read(r.ctx, ref)
+		if err != nil {
+			return err
+		}
+		return holds(el)
+	})
+	r.filled = append(slices.DeleteFunc(r.filled, func(f filled) bool { return f.ref == ref }), filled{ref, holds})
+	return afterActing(err)
+}
+
+func afterActing(err error) error {
+	var h *halt
+	if errors.As(err, &h) {
+		h.acted = true
+	}
+	return err
+}
+
+// readBack checks that all that was set since the last commit still holds. What
+// has gone from the screen, as on an earlier page of a form, cannot be checked.
+func (r *run) readBack() error {
+	for _, f := range r.filled {
+		el, err := r.Desktop.Read(r.ctx, f.ref)
+		if err == nil {
+			err = f.holds(el)
+		}
+		if err != nil && !errors.Is(err, host.ErrGone) {
+			return afterActing(err)
+		}
+	}
+	return nil
+}
+
+// holdsSteady gives an app the time to take back values that no commit follows.
+func (r *run) holdsSteady() error {
+	if len(r.filled) > 0 {
+		r.awaitQuiet(steadyTime)
+	}
+	return r.readBack()
+}
+
+func (r *run) fill(i int, st *skill.Step, v view) error {
+	el, w := v.target.Element, v.window()
+	text, secret := st.Value.Expand(r.known), false
+	if names := st.Value.Names(); len(names) == 1 {
+		if s, ok := r.Secrets[names[0]]; ok {
+			text, secret = s, true
+		}
+	}
+	switch {
+	case el.Role == host.Date:
+		return r.fillDate(w, el, text)
+	case el.Role == host.Slider:
+		return r.slide(w, el, text)
+	case el.Role != host.TextArea && strings.ContainsFunc(text, unicode.IsControl):
+		return unmet("one line of text for "+describeElement(el), "a line break or tab in it")
+	}
+	want := text
+	if st.Append {
+		if _, begun := r.appending[i]; !begun {
+			r.appending[i] = el.Value
+		}
+		want = r.appending[i] + text
+	}
+	holds := func(now host.Element) error {
+		switch {
+		case now.Role == host.Password && (now.Length < 0 || now.Length == utf8.RuneCountInString(want) || now.Length == utf16Len(want)):
+		case now.Role != host.Password && sameText(want, now.Value):
+		case secret:
+			return unmet(describeElement(el)+" to hold the secret", "something else in it")
+		default:
+			return unmet(describeElement(el)+" to hold "+skill.Quote(shorten(want)), "%s", skill.Quote(shorten(now.Value)))
+		}
+		return nil
+	}
+	if err := r.focus(w, el); err != nil {
+		return err
+	}
+	now, err := r.Desktop.Read(r.ctx, el.Ref)
+	if err != nil {
+		return err
+	}
+	if now.Role != el.Role {
+		return unmet("a "+string(el.Role), "it become a %s", now.Role)
+	}
+	if now.Role == host.Password || now.Value != want {
+		if err := r.enter(w, now, want, st.Append); err != nil {
+			return err
+		}
+	}
+	return r.confirm(el.Ref, holds)
+}
+
+func utf16Len(s string) (n int) {
+	for _, r := range s {
+		n += 1 + utf8.RuneLen(r)/4
+	}
+	return n
+}
+
+// sameText reports whether a field holds what was entered. A field may add
+// separators of its own, as one for a phone number does.
+func sameText(want, got string) bool {
+	clean := strings.NewReplacer("\u00a0", " ").Replace
+	want, got = clean(want), clean(got)
+	if got == want || got == want+"\n" || got == strings.TrimSpace(want) {
+		return true
+	}
+	rest := []rune(want)
+	for i, r := range got {
+		if len(rest) > 0 && rest[0] == r {
+			rest = rest[1:]
+		} else if !strings.ContainsRune(" ()-", r) || i == 0 && r == '-' || strings.ContainsFunc(want, unicode.IsLetter) {
+			return false
+		}
+	}
+	return len(rest) == 0
+}
+
+// enter makes a focused field hold want. It types, because an app is sure to
+// notice keys. It sets the text outright only where keys would be completed,
+// indented or slow.
+func (r *run) enter(w host.Window, el host.Element, want string, appends bool) error {
+	key := func(k host.Key) error { return r.do(w, host.Action{Verb: host.PressKey, Key: k}) }
+	awkward := len(want) > maxTyped || strings.HasPrefix(want, "/") || strings.ContainsFunc(want, func(r rune) bool { return r < ' ' || r > '~' })
+	rest, continues := strings.CutPrefix(want, el.Value)
+	var err error
+	switch {
+	case appends && !continues:
+		return unmet("the text that was there when the step began", "that it has been changed")
+	case el.Is(host.Settable) && awkward && (!appends || el.Value == ""):
+		return r.do(w, host.Action{Verb: host.SetValue, Ref: el.Ref, Text: want})
+	case appends && el.Value != "":
+		err = key("mod+end")
+	case el.Value != "" || el.Role == host.Password && el.Length != 0:
+		if rest, err = want, key(host.SelectAll); err == nil && want == "" {
+			err = key(host.Backspace)
+		}
+	}
+	typed := utf8.RuneCountInString(want) - utf8.RuneCountInString(rest)
+	for n, piece := range pieces(rest) {
+		if err == nil && n > 0 {
+			err = r.stillTyping(el, typed)
+		}
+		switch typed += utf8.RuneCountInString(piece); {
+		case err != nil:
+			return err
+		case piece == "\n" && el.Is(host.Web):
+			err = key("shift+return") // Return alone sends, in a chat
+		case piece == "\n":
+			err = key(host.Return)
+		default:
+			err = r.do(w, host.Action{Verb: host.Type, Text: piece})
+		}
+	}
+	return err
+}
+
+// pieces cuts text into line breaks and short runs of other characters.
+func pieces(text string) (out []string) {
+	for line := range strings.SplitAfterSeq(text, "\n") {
+		body, broken := strings.CutSuffix(line, "\n")
+		for part := range slices.Chunk([]rune(body), chunk) {
+			out = append(out, string(part))
+		}
+		if broken {
+			out = append(out, "\n")
+		}
+	}
+	return out
+}
+
+// stillTyping waits until a field has taken what was typed so far, and checks that it still has the keyboard.
+func (r *run) stillTyping(el host.Element, typed int) error {
+	return afterActing(r.await(r.Timeouts.Find, func() error {
+		now, err := r.Desktop.Read(r.ctx, el.Ref)
+		switch has := max(now.Length, utf8.RuneCountInString(now.Value)); {
+		case err != nil:
+			return err
+		case !now.Is(host.Focused):
+			return unmet("the keyboard to stay in "+describeElement(el), "it move away")
+		case has < typed && now.Length >= 0:
+			return unmet(describeElement(el)+" to take all of the text", "it stop after %d characters", has)
+		}
+		return nil
+	}))
+}
+
+// fillDate types each segment in turn, so the locale's order does not matter.
+func (r *run) fillDate(w host.Window, el host.Element, iso string) error {
+	if el.Value != iso {
+		parts, err := host.SplitDate(el.Segments, el.Format, iso)
+		if err != nil {
+			return unmet("a value that fits "+describeElement(el), "that %v", err)
+		}
+		for i, part := range parts {
+			if err := r.do(w, host.Action{Verb: host.SetFocus, Ref: el.Segments[i].Ref}); err != nil {
+				return err
+			}
+			if err := r.await(r.Timeouts.Find, func() error {
+				now, err := r.Desktop.Read(r.ctx, el.Ref)
+				if err == nil && (len(now.Segments) != len(parts) || !now.Segments[i].Focused) {
+					return unmet("the keyboard to be in "+describeElement(el), "that it does not take the focus")
+				}
+				return err
+			}); err != nil {
+				return err
+			}
+			if err := r.do(w, host.Action{Verb: host.Type, Text: part}); err != nil {
+				return err
+			}
+			if err := r.await(r.Timeouts.Find, func() error {
+				now, err := r.Desktop.Read(r.ctx, el.Ref)
+				number, notNumber := strconv.Atoi(part)
+				if err == nil && (len(now.Segments) != len(parts) || now.Segments[i].Blank && number != 0 || notNumber == nil && now.Segments[i].Value != number) {
+					return unmet(describeElement(el)+" to take "+iso, "it refuse %s", part)
+				}
+				return err
+			}); err != nil {
+				return afterActing(err)
+			}
+		}
+	}
+	return r.confirm(el.Ref, valueIs(el, iso))
+}
+
+func valueIs(el host.Element, want string) func(host.Element) error {
+	return func(now host.Element) error {
+		if now.Value != want {
+			return unmet(describeElement(el)+" to be "+skill.Quote(want), "%s", skill.Quote(now.Value))
+		}
+		return nil
+	}
+}
+
+// slide moves a slider by its arrow keys until it is at the number, or past it.
+func (r *run) slide(w host.Window, el host.Element, text string) error {
+	want, err := strconv.ParseFloat(text, 32)
+	if err != nil {
+		return unmet("a number for "+describeElement(el), "%s", skill.Quote(text))
+	}
+	if err := r.focus(w, el); err != nil {
+		return err
+	}
+	at, _ := strconv.ParseFloat(el.Value, 32)
+	key, rising := host.Key("left"), want > at
+	if rising {
+		key = "right"
+	}
+	for n := 0; n < maxSlides && at != want && rising == (want > at); n++ {
+		if err := r.do(w, host.Action{Verb: host.PressKey, Key: key}); err != nil {
+			return err
+		}
+		if err := r.await(coverWait, func() error {
+			now, err := r.Desktop.Read(r.ctx, el.Ref)
+			if moved, _ := strconv.ParseFloat(now.Value, 32); err == nil && moved == at {
+				return unmet(describeElement(el)+" to reach "+text, "it stop at %s", now.Value)
+			} else if err == nil {
+				at = moved
+			}
+			return err
+		}); err != nil {
+			return afterActing(err)
+		}
+	}
+	return r.confirm(el.Ref, valueIs(el, strconv.FormatFloat(want, 'f', -1, 32)))
+}
+
+func (r *run) choose(st *skill.Step, v view, value string) error {
+	el := v.target.Element
+	if el.Role != host.Choice {
+		state := host.Checked
+		if el.Role == host.Option {
+			state = host.Selected
+		}
+		return r.setState(st, v, state, true, "chosen")
+	}
+	var option host.Element
+	if err := r.await(r.Timeouts.Find, func() error { // one choice may fill the next
+		options, err := r.Desktop.Options(r.ctx, el.Ref)
+		if err != nil {
+			return err
+		}
+		if option, err = locate.Option(options, value); err == nil && option.Is(host.Disabled) {
+			err = errors.New("disabled")
+		}
+		if err != nil {
+			return unmet(fmt.Sprintf("the option %s in %s", skill.Quote(value), describeElement(el)), "that it is %v", err)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	if el.Value != option.Name {
+		if err := r.do(v.window(), host.Action{Verb: host.Select, Ref: option.Ref}); err != nil {
+			return err
+		}
+	}
+	return r.confirm(el.Ref, valueIs(el, option.Name))
+}
+
+func (r *run) tick(st *skill.Step, v view, on bool) error {
+	return r.setState(st, v, host.Checked, on, map[bool]string{true: "ticked", false: "unticked"}[on])
+}
+
+// setState presses a control only if it is not yet as wanted.
+func (r *run) setState(st *skill.Step, v view, state host.State, on bool, adjective string) error {
+	el := v.target.Element
+	if el.Is(state) != on {
+		if err := r.press(st, v, v.target); err != nil {
+			return err
+		}
+	}
+	defer r.watch.hold()() // begun again, it might be pressed twice
+	return r.confirm(el.Ref, func(now host.Element) error {
+		if now.Is(state) != on {
+			return unmet(describeElement(el)+" to be "+adjective, "that it is not")
+		}
+		return nil
+	})
+}

@@ -1,0 +1,170 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/leap-app/leap/agent/locate"
+	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/host"
+)
+
+// view is a step's window, in front, with what the step needs from it.
+type view struct {
+	scene  *host.Scene
+	target locate.Match // zero if the step has none
+	to     locate.Match
+}
+
+func (v view) window() host.Window { return v.scene.Window }
+
+// find brings the step's window forward and waits for its target.
+func (r *run) find(st *skill.Step) (v view, err error) {
+	timeout := r.Timeouts.Find
+	started, err := r.startUp(st)
+	if err != nil {
+		return v, err
+	}
+	if started {
+		timeout = r.Timeouts.Launch
+	}
+	deep := false
+	err = r.await(timeout, func() (err error) {
+		if v.scene, err = r.arrive(st, deep); err != nil {
+			return err
+		}
+		if v.target, err = r.locate(st, st.Target, v.scene); err == nil {
+			v.to, err = r.locate(st, st.To, v.scene)
+		}
+		// Look further only if need be, but never commit to a target whose twin could be out of view.
+		if !deep && (err != nil || v.scene.Partial && st.Target != nil && r.commits(st) && r.Skill.Evidence[st.Target.Evidence].Twins > 0) {
+			if deep = true; err == nil {
+				return unmet("the whole page", "only a part")
+			}
+		}
+		return err
+	})
+	return v, r.explain(st, err)
+}
+
+// explain turns a host's error into a halt that names the app.
+func (r *run) explain(st *skill.Step, err error) error {
+	if errors.Is(err, host.ErrHung) || errors.Is(err, host.ErrNoElements) || errors.Is(err, host.ErrGone) {
+		return unmet(st.In.Describe(), "that %v", err)
+	}
+	return err
+}
+
+func (r *run) query(st *skill.Step, t *skill.Target) locate.Query {
+	q := locate.Query{Role: t.Role, Label: host.Tidy(t.Label.Expand(r.known)), Row: host.Tidy(t.Row.Expand(r.known)),
+		Named: len(t.Label.Names()) > 0, Seen: r.Skill.Evidence[t.Evidence]}
+	switch {
+	case st.Do == skill.Choose && t.Role != host.Choice:
+		q.Group, q.Label, q.Named = q.Label, host.Tidy(st.Value.Expand(r.known)), true
+	case st.Do == skill.Read && t.Role == host.Text && st.Before+st.After != "":
+		q.Text = (st.Before + skill.AnyText + st.After).Pattern(r.known)
+	}
+	return q
+}
+
+func (r *run) locate(st *skill.Step, t *skill.Target, scene *host.Scene) (locate.Match, error) {
+	if t == nil {
+		return locate.Match{}, nil
+	}
+	q := r.query(st, t)
+	m, err := locate.Find(scene, q)
+	what := "the " + string(t.Role)
+	if q.Label != "" {
+		what += " " + skill.Quote(q.Label)
+	}
+	if q.Row != "" {
+		what += " in the row " + skill.Quote(q.Row)
+	}
+	switch {
+	case err != nil:
+		return m, unmet(what, "that it is %v", err)
+	case m.Element.Is(host.Disabled) && t.Role.IsControl() && st.Do != skill.Read:
+		return m, unmet(what, "that it is disabled")
+	}
+	return m, nil
+}
+
+// fitting lists the windows that could be a place's, the likeliest first.
+func (r *run) fitting(p skill.Place, windows []host.Window) []host.Window {
+	var out []host.Window
+	for _, w := range windows {
+		kind := locate.DocumentKind(w.Title)
+		switch {
+		case w.App.ID != p.App || w.Dialog != (p.Dialog != ""):
+		case w.Dialog && !p.Dialog.Pattern(r.known)(w.Title), p.Window != "" && !p.Window.Pattern(r.known)(w.Title):
+		case p.Document != "" && kind != "" && kind != p.Document:
+		case w.ID == r.windows[p.App] && p.Origin == "" && !w.Dialog:
+			return []host.Window{w} // a run stays in the document that it began in
+		case w.ID == r.windows[p.App]:
+			out = slices.Insert(out, 0, w)
+		default:
+			out = append(out, w)
+		}
+	}
+	return out
+}
+
+func (r *run) scope(st *skill.Step, deep bool) host.Scope {
+	inBrowser := st.Target != nil && st.Target.Evidence != "" && !r.Skill.Evidence[st.Target.Evidence].Is(host.Web)
+	return host.Scope{Page: st.In.Origin != "" && !inBrowser, Deep: deep}
+}
+
+// arrive returns a scene of the step's window, once that window is in front.
+func (r *run) arrive(st *skill.Step, deep bool) (*host.Scene, error) {
+	windows, err := r.Desktop.Windows(r.ctx)
+	if err != nil {
+		return nil, err
+	}
+	front, _ := host.Front(windows)
+	var failure error = unmet(st.In.Describe(), "%s", describeWindow(front))
+	for _, w := range r.fitting(st.In, windows) {
+		scene, err := r.Desktop.Scene(r.ctx, w, r.scope(st, deep))
+		switch {
+		case err != nil && st.In.Origin == "":
+			return nil, err // the next window would be another document
+		case err != nil:
+			failure = err
+		case st.In.Origin != "" && host.Origin(scene.URL) != st.In.Origin:
+			failure = unmet(st.In.Describe(), "the page %s", skill.Quote(bareAddress(scene.URL)))
+		case !w.Active:
+			if err := r.Desktop.Activate(r.ctx, w); err != nil {
+				return nil, err
+			}
+			return nil, unmet(st.In.Describe()+" in front", "%s", describeWindow(front))
+		default:
+			if !w.Dialog {
+				r.windows[st.In.App] = w.ID
+			}
+			return scene, nil
+		}
+	}
+	return nil, failure
+}
+
+func describeWindow(w host.Window) string {
+	switch {
+	case w.ID == 0:
+		return "no window"
+	case w.App.IsPasswordManager() || w.App.IsTerminal():
+		return "a window of " + skill.Plain(w.App.Name)
+	case w.Dialog:
+		return fmt.Sprintf("the dialog %s of %s", skill.Quote(w.Title), skill.Plain(w.App.Name))
+	}
+	return fmt.Sprintf("the window %s of %s", skill.Quote(w.Title), skill.Plain(w.App.Name))
+}
+
+// bareAddress drops an address's query and credentials, and decodes its path.
+func bareAddress(address string) string {
+	u, err := url.Parse(address)
+	if err != nil || u.Opaque != "" {
+		return address
+	}
+	return u.Scheme + "://" + u.Host + u.Path
+}

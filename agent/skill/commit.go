@@ -1,0 +1,93 @@
+package skill
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/leap-app/leap/host"
+)
+
+// MustCommit reports whether a step has to be treated as one that cannot be
+// undone. Every press, key and drop is, unless all that followed it in the
+// demonstration was navigation or editing. Its wording can only add to that.
+func (st *Step) MustCommit() bool {
+	if st.Risk(nil) != "" {
+		return true
+	}
+	expects := func(s Sign) bool { return slices.ContainsFunc(st.Expect, func(e Expect) bool { return e.Sign == s }) }
+	switch st.Do {
+	case Fill, Choose, Tick, Read, Open, Keypad:
+		return false
+	case Type, Drag:
+		return true
+	case Key:
+		if st.Key == host.Escape || st.Key == host.SelectAll || st.Key.Moves() || st.Key == host.Copy {
+			return false
+		}
+	}
+	switch {
+	case expects(Writes) || expects(Closes) || expects(Clears) || expects(Gone):
+		return true
+	case st.Do == Press && st.Target != nil && (st.Target.Role == host.PageTab || st.Target.Role == host.Link && expects(Page)):
+		return false
+	case st.Into != "" && len(st.Expect) == 0:
+		return false
+	}
+	// A button that leads to another page may have submitted this one.
+	return !expects(Fields) || expects(Page) || expects(Shows)
+}
+
+// Risk returns "deletes", "pays" or "sends" if the wording of a step says that
+// it does, and otherwise "". v supplies labels that are parameters.
+func (st *Step) Risk(v Values) string {
+	var wording string
+	switch st.Do {
+	case Key:
+		if _, name := st.Key.Split(); name == "delete" || st.Key == "mod+backspace" {
+			return "deletes"
+		}
+		if st.Key == "mod+return" {
+			return "sends"
+		}
+	case Press, Menu:
+		if st.Target != nil {
+			wording = st.Target.Label.Expand(v)
+		}
+		for _, item := range st.Path {
+			wording += " " + item.Expand(v)
+		}
+	case Drag:
+		if st.To != nil {
+			wording = st.To.Label.Expand(v)
+		}
+	default:
+		return ""
+	}
+	// A bland "OK", or a Return, is judged by what the app said afterwards.
+	var outcome string
+	for _, e := range st.Expect {
+		if e.Sign == Shows {
+			outcome += " " + e.Text.Words()
+		}
+	}
+	for _, r := range []struct{ risk, asks, tells string }{
+		{"deletes", "delete remove erase discard destroy trash wipe purge uninstall revoke löschen entfernen supprimer eliminar borrar excluir elimina удалить 删除 刪除 削除 삭제", "deleted removed erased"},
+		{"pays", "pay buy purchase checkout transfer donate subscribe withdraw refund place_order order_now bezahlen kaufen payer acheter pagar comprar оплатить купить 支付 付款 购买 購入 결제", "paid payment charged purchased transferred"},
+		{"sends", "send post publish tweet reply invite senden envoyer enviar invia отправить 发送 發送 送信 보내기", "sent posted published"},
+	} {
+		if mentions(wording, r.asks) || mentions(outcome, r.tells) {
+			return r.risk
+		}
+	}
+	return ""
+}
+
+// mentions reports whether text has one of the words, which are separated by
+// spaces; an underscore stands for a space within one.
+func mentions(text, list string) bool {
+	padded := "_" + Identifier(text) + "_"
+	return slices.ContainsFunc(strings.Fields(list), func(w string) bool {
+		unspaced := []rune(w)[0] >= 0x2e80
+		return strings.Contains(padded, "_"+w+"_") || unspaced && strings.Contains(padded, w)
+	})
+}

@@ -1,0 +1,170 @@
+package skill
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// The files of a skill's folder.
+const (
+	stepsFile    = "skill.yaml"
+	evidenceFile = "evidence.json"
+	proseFile    = "SKILL.md"
+)
+
+// Files holds a skill's folder in memory, by file name.
+type Files map[string][]byte
+
+type frontMatter struct {
+	Name        string `yaml:"name"`
+	Description string `yaml:"description"`
+}
+
+func encode(v any) ([]byte, error) {
+	var b bytes.Buffer
+	enc := yaml.NewEncoder(&b)
+	enc.SetIndent(2)
+	err := errors.Join(enc.Encode(v), enc.Close())
+	return b.Bytes(), err
+}
+
+// Files returns the skill as it is saved. It fails if that could not be read back.
+func (s *Skill) Files() (Files, error) {
+	if err := s.Validate(); err != nil {
+		return nil, err
+	}
+	files := Files{}
+	var errs [3]error
+	if files[proseFile], errs[0] = s.markdown(); s.Prose == "" {
+		files[stepsFile], errs[1] = encode(s)
+		files[evidenceFile], errs[2] = json.MarshalIndent(s.Evidence, "", " ")
+	}
+	for name, data := range files {
+		if len(data) > limit(name) {
+			return nil, tooLarge(name)
+		}
+	}
+	return files, errors.Join(errs[:]...)
+}
+
+func limit(file string) int {
+	if file == evidenceFile {
+		return MaxEvidence
+	}
+	return MaxFile
+}
+
+func tooLarge(file string) error {
+	return fmt.Errorf("%s is over the limit of %d MiB; split the task", file, limit(file)>>20)
+}
+
+// Load reads a skill's folder. It takes the skill's name from inside.
+func Load(dir string) (*Skill, error) {
+	files := Files{}
+	for _, name := range []string{stepsFile, evidenceFile, proseFile} {
+		data, err := readFile(filepath.Join(dir, name), name)
+		if err == nil {
+			files[name] = data
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+	}
+	return files.Parse()
+}
+
+func readFile(path, name string) ([]byte, error) {
+	if info, err := os.Stat(path); err != nil {
+		return nil, err
+	} else if !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not an ordinary file", name)
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return readLimited(f, name)
+}
+
+// readLimited reads one of a skill's files, as UTF-8 whatever byte order mark an editor gave it.
+func readLimited(r io.Reader, name string) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, int64(limit(name))+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > limit(name) {
+		return nil, tooLarge(name)
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return data, err
+}
+
+// Parse reads and checks a skill, and marks every step that must commit.
+func (files Files) Parse() (*Skill, error) {
+	steps, ok := files[stepsFile]
+	if !ok {
+		return parseProse(files[proseFile])
+	}
+	var version struct{ Format int }
+	if err := yaml.Unmarshal(steps, &version); err != nil {
+		return nil, yamlError(stepsFile, err)
+	}
+	switch {
+	case version.Format > Format:
+		return nil, fmt.Errorf("%s has format %d, and this Leap reads up to format %d; update Leap", stepsFile, version.Format, Format)
+	case version.Format < 1:
+		return nil, fmt.Errorf("%s does not say its format; begin it with \"format: %d\"", stepsFile, Format)
+	}
+	s := &Skill{}
+	dec := yaml.NewDecoder(bytes.NewReader(steps))
+	dec.KnownFields(true)
+	if err := dec.Decode(s); err != nil {
+		return nil, yamlError(stepsFile, err)
+	}
+	if data, ok := files[evidenceFile]; ok {
+		if err := json.Unmarshal(data, &s.Evidence); err != nil {
+			return nil, fmt.Errorf("%s is damaged (%w); restore it, or teach the skill again", evidenceFile, err)
+		}
+	}
+	if err := s.Validate(); err != nil {
+		return nil, fmt.Errorf("%s: %w", stepsFile, err)
+	}
+	for i := range s.Steps {
+		s.Steps[i].Commits = s.Steps[i].Commits || s.Steps[i].MustCommit()
+	}
+	return s, nil
+}
+
+func yamlError(file string, err error) error {
+	text := regexp.MustCompile(`field (\S+) not found in type \S+`).ReplaceAllString(err.Error(), `unknown key "$1"`)
+	text = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n", "").Replace(text)
+	return fmt.Errorf("%s: %s; correct the file, or teach the skill again", file, strings.Join(strings.Fields(text), " "))
+}
+
+func parseProse(data []byte) (*Skill, error) {
+	if data == nil {
+		return nil, fmt.Errorf("it holds neither %s nor %s", stepsFile, proseFile)
+	}
+	m := regexp.MustCompile(`(?s)^\s*---[ \t]*\r?\n(.*?)\n---`).FindSubmatch(data)
+	if m == nil {
+		return nil, fmt.Errorf("%s has no front matter; begin it with a name and a description between two --- lines", proseFile)
+	}
+	var front frontMatter
+	if err := yaml.Unmarshal(m[1], &front); err != nil {
+		return nil, yamlError(proseFile, err)
+	}
+	s := &Skill{Format: Format, Name: front.Name, Description: front.Description, Prose: string(data)}
+	return s, s.Validate()
+}

@@ -1,0 +1,131 @@
+package skill
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// ErrNotFound means that a library has no skill of that name.
+var ErrNotFound = errors.New("no such skill")
+
+// A folder is replaced by way of these two, which the library does not list.
+const (
+	incoming = ".new-"
+	outgoing = ".old-"
+)
+
+// Library is a folder of skills, each in a folder of its own name. It is read
+// afresh on every call, so edits by hand take effect at once. Callers must not
+// change it from two goroutines at a time.
+type Library struct{ Dir string }
+
+// Path returns the folder of a skill.
+func (l Library) Path(name string) string { return filepath.Join(l.Dir, name) }
+
+// Recover finishes or undoes a save that a crash interrupted.
+func (l Library) Recover() error {
+	if err := os.MkdirAll(l.Dir, 0o700); err != nil {
+		return err
+	}
+	entries, err := os.ReadDir(l.Dir)
+	for _, e := range entries {
+		if name, ok := strings.CutPrefix(e.Name(), outgoing); ok && !l.Has(name) {
+			err = errors.Join(err, os.Rename(l.Path(e.Name()), l.Path(name)))
+		} else if ok || strings.HasPrefix(e.Name(), incoming) {
+			err = errors.Join(err, os.RemoveAll(l.Path(e.Name())))
+		}
+	}
+	return err
+}
+
+// Names lists the skills in order, whether or not they can be read.
+func (l Library) Names() ([]string, error) {
+	entries, err := os.ReadDir(l.Dir)
+	var names []string
+	for _, e := range entries {
+		if l.Has(e.Name()) {
+			names = append(names, e.Name())
+		}
+	}
+	return names, err
+}
+
+// Has reports whether a skill's folder exists.
+func (l Library) Has(name string) bool {
+	info, err := os.Stat(l.Path(name))
+	return CheckName(name) == nil && err == nil && info.IsDir()
+}
+
+// Get reads a skill. Its folder's name is its name, whatever the files say.
+func (l Library) Get(name string) (*Skill, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	if !l.Has(name) {
+		return nil, fmt.Errorf("%w: %s", ErrNotFound, name)
+	}
+	s, err := Load(l.Path(name))
+	if err != nil {
+		return nil, fmt.Errorf("the skill in %s cannot be read: %w", l.Path(name), err)
+	}
+	s.Name = name
+	return s, nil
+}
+
+// Put saves a skill, replacing any of its name. If it fails, the old one stays.
+func (l Library) Put(s *Skill) error {
+	files, err := s.Files()
+	if err != nil {
+		return err
+	}
+	return files.install(l.Path(s.Name))
+}
+
+// Delete removes a skill, all at once.
+func (l Library) Delete(name string) error {
+	if !l.Has(name) {
+		return fmt.Errorf("%w: %s", ErrNotFound, name)
+	}
+	doomed := l.Path(incoming + name) // Recover removes it if we crash
+	if err := errors.Join(os.RemoveAll(doomed), os.Rename(l.Path(name), doomed)); err != nil {
+		return err
+	}
+	return os.RemoveAll(doomed)
+}
+
+// install writes the files beside dir and then moves them into its place.
+func (files Files) install(dir string) error {
+	parent, name := filepath.Split(filepath.Clean(dir))
+	fresh, old := filepath.Join(parent, incoming+name), filepath.Join(parent, outgoing+name)
+	defer os.RemoveAll(fresh)
+	if err := errors.Join(os.RemoveAll(fresh), os.RemoveAll(old), os.Mkdir(fresh, 0o700)); err != nil {
+		return err
+	}
+	for file, data := range files {
+		if err := writeSynced(filepath.Join(fresh, file), data); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(dir, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err := os.Rename(fresh, dir); err != nil {
+		return errors.Join(err, os.Rename(old, dir))
+	}
+	return os.RemoveAll(old)
+}
+
+func writeSynced(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if _, err = f.Write(data); err == nil {
+		err = f.Sync()
+	}
+	return errors.Join(err, f.Close())
+}

@@ -1,0 +1,193 @@
+package host
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+const (
+	maxContext = 120 // characters kept of any one piece of context
+	maxNear    = 3
+	maxReach   = 400 // how far from a field its label may be, in points
+)
+
+// Describe returns node i with its Context filled in.
+func (s *Scene) Describe(i int) Element {
+	e := s.Nodes[i].Element
+	e.Label = s.Label(i)
+	for _, l := range s.nearest(i, maxNear) {
+		e.Near = append(e.Near, clip(l.Text))
+	}
+	for j := range s.Up(s.Nodes[i].Parent) {
+		n := s.Nodes[j]
+		if name := cmp.Or(Tidy(n.Name), n.ID); name != "" && n.Role != Frame && n.Role != Page && n.Role != Cell && n.Role != Row {
+			e.Ancestors = append(e.Ancestors, clip(name))
+		}
+	}
+	e.Row, e.Group = s.rowText(i), s.group(i)
+	return e
+}
+
+// Label returns what a person would call node i: its name, its own words, the
+// text beside it or its placeholder, without a trailing colon or asterisk.
+func (s *Scene) Label(i int) string {
+	n := s.Nodes[i]
+	label := Tidy(n.Name)
+	switch {
+	case label != "":
+	case n.Role.HoldsValue():
+		if near := s.nearest(i, 1); len(near) > 0 && s.captions(near[0], i) {
+			label = near[0].Text
+		} else {
+			label = Tidy(n.Hint)
+		}
+	case n.Role.IsControl() || n.Is(Pressable) || n.Role == Cell || n.Role == Row:
+		label = s.TextOf(i)
+	}
+	if trimmed := strings.TrimRight(label, " :*："); n.Role.HoldsValue() && trimmed != "" {
+		label = trimmed
+	}
+	return clip(label)
+}
+
+// captions reports whether a line stands where node i's label would, with no
+// other field between them. A native document has none: what lies above it is
+// a banner or a file name.
+func (s *Scene) captions(l Line, i int) bool {
+	n := s.Nodes[i]
+	if n.Role == TextArea && !n.Is(Web) && !strings.HasSuffix(l.Text, ":") {
+		return false
+	}
+	if d, placed := distance(l.Bounds, n); !placed && !n.Is(Offscreen) || d > maxReach {
+		return false
+	}
+	for j := min(l.Node, i) + 1; j < max(l.Node, i) && n.Is(Web); j++ {
+		if s.Nodes[j].Role.HoldsValue() {
+			return false
+		}
+	}
+	return true
+}
+
+// nearest returns up to limit lines around node i, the likeliest label first.
+func (s *Scene) nearest(i, limit int) []Line {
+	type scored struct {
+		line Line
+		cost int
+	}
+	var best []scored
+	n := s.Nodes[i]
+	for _, l := range s.Lines() {
+		cost, placed := distance(l.Bounds, n)
+		if !placed {
+			cost += maxReach
+		}
+		if cost > 2*maxReach || len(best) == limit && cost >= best[limit-1].cost {
+			continue
+		}
+		if s.Inside(l.Node, i) || !strings.ContainsFunc(l.Text, unicode.IsLetter) || s.Nodes[s.Control(l.Node)].Role.IsControl() {
+			continue
+		}
+		at, _ := slices.BinarySearchFunc(best, cost+1, func(a scored, c int) int { return a.cost - c })
+		best = slices.Insert(best, at, scored{l, cost})
+		best = best[:min(limit, len(best))]
+	}
+	out := make([]Line, len(best))
+	for k, b := range best {
+		out[k] = b.line
+	}
+	return out
+}
+
+// distance says how far text is from an element, and whether it is placed as
+// labels are: before it on its line, above it, or after a tick box.
+func distance(text Rect, n Node) (d int, placed bool) {
+	b := n.Bounds
+	dx := max(0, text.X-(b.X+b.W), b.X-(text.X+text.W))
+	dy := max(0, text.Y-(b.Y+b.H), b.Y-(text.Y+text.H))
+	sameLine := text.Intersect(Rect{text.X, b.Y, text.W, b.H}).H > min(text.H, b.H)/2
+	before := text.X < b.X
+	ticks := n.Role == Checkbox || n.Role == Radio
+	switch {
+	case sameLine && before != ticks:
+		return dx / 8, dx <= maxReach
+	case sameLine:
+		return 40 + dx, ticks
+	case text.Y < b.Y && dx == 0:
+		return 25 + 2*dy, dy <= 60
+	}
+	return 40 + dx + 3*dy, false
+}
+
+// rowText returns the text that shares a table row or list item with node i.
+func (s *Scene) rowText(i int) string {
+	row := s.Enclosing(s.Nodes[i].Parent, Row)
+	if row < 0 {
+		return ""
+	}
+	var parts []string
+	for _, l := range s.Lines() {
+		if l.Node > row && s.Inside(l.Node, row) && !s.Inside(l.Node, i) {
+			parts = append(parts, l.Text)
+		}
+	}
+	return clip(strings.Join(parts, " | "))
+}
+
+// group returns the caption of the set that a radio button, checkbox or option
+// belongs to: a named container or, for radio buttons, the text before the first.
+func (s *Scene) group(i int) string {
+	n := s.Nodes[i]
+	if n.Role != Radio && n.Role != Checkbox && n.Role != Option {
+		return ""
+	}
+	for j := range s.Up(n.Parent) {
+		if p := s.Nodes[j]; (p.Role == Group || p.Role == List) && Tidy(p.Name) != "" && Tidy(p.Name) != Tidy(n.Name) {
+			return clip(strings.TrimRight(Tidy(p.Name), " :*"))
+		}
+	}
+	if n.Role != Radio {
+		return ""
+	}
+	first := s.Peers(i)[0]
+	for _, l := range slices.Backward(s.Lines()) {
+		if l.Node > first || l.Text == s.Label(first) {
+			continue
+		}
+		if slices.ContainsFunc(s.Nodes[l.Node:first], func(n Node) bool { return n.Role.IsControl() }) {
+			break
+		}
+		return clip(strings.TrimRight(l.Text, " :*"))
+	}
+	return ""
+}
+
+// Peers returns the radio buttons that exclude one another with node i, itself
+// included: those with its Field or, without one, in its nearest shared container.
+func (s *Scene) Peers(i int) []int {
+	n := s.Nodes[i]
+	for outer := range s.Up(n.Parent) {
+		if n.Field != "" && s.Nodes[outer].Role != Page && s.Nodes[outer].Parent >= 0 {
+			continue
+		}
+		var peers []int
+		for j := outer + 1; j < len(s.Nodes) && s.Inside(j, outer); j++ {
+			if s.Nodes[j].Role == Radio && s.Nodes[j].Field == n.Field {
+				peers = append(peers, j)
+			}
+		}
+		if len(peers) > 1 {
+			return peers
+		}
+	}
+	return []int{i}
+}
+
+func clip(s string) string {
+	if r := []rune(s); len(r) > maxContext {
+		return string(r[:maxContext])
+	}
+	return s
+}

@@ -1,0 +1,69 @@
+package perceive
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/leap-app/leap/host"
+)
+
+// Level says how much of a place may be recorded.
+type Level int
+
+// The levels, from the most recorded to the least.
+const (
+	Full       Level = iota // actions, elements, values and effects
+	Structural              // actions and the names of controls; no values or other text
+	Opaque                  // only that the app was used
+	Deny                    // nothing
+)
+
+// Rule sets the Level of some windows of an app.
+type Rule struct {
+	app, context *regexp.Regexp
+	level        Level
+}
+
+// ParseRule reads "app:context:level". The app is a name or an id, the context
+// is part of a window's title or a page's address, and in both * matches
+// anything. Without a level, the rule is "deny".
+func ParseRule(text string) (Rule, error) {
+	levels := []string{"full", "structural", "opaque", "deny"}
+	app, context, _ := strings.Cut(text, ":")
+	rule := Rule{level: Deny}
+	if i := strings.LastIndex(":"+context, ":"); context != "" {
+		last := strings.ToLower(strings.TrimSpace(context[i:]))
+		if level := slices.Index(levels, last); level >= 0 {
+			rule.level, context = Level(level), context[:max(i-1, 0)]
+		} else if i > 0 && regexp.MustCompile(`^[a-z]*$`).MatchString(last) { // not a port or a URL's path
+			return rule, fmt.Errorf("privacy rule %q has the unknown level %q; use one of %s", text, last, strings.Join(levels, ", "))
+		}
+	}
+	if strings.TrimSpace(app) == "" {
+		return rule, fmt.Errorf("privacy rule %q names no app; write app:context:level, such as chromium:*bank*:deny", text)
+	}
+	glob := func(s string) string {
+		return strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimSpace(s), "")), `\*`, ".*")
+	}
+	rule.app, rule.context = regexp.MustCompile(`(?i)(^|\.)`+glob(app)+`($|\.)`), regexp.MustCompile(`(?i)`+glob(context))
+	return rule, nil
+}
+
+// Rules is a set of rules, of which the last that matches applies.
+type Rules []Rule
+
+// level says how much of a window may be recorded. No rule opens up a password
+// manager or a terminal. An empty url matches no context.
+func (rs Rules) level(w host.Window, url string) Level {
+	if w.App.IsPasswordManager() || w.App.IsTerminal() {
+		return Deny
+	}
+	for _, r := range slices.Backward(rs) {
+		if (r.app.MatchString(w.App.ID) || r.app.MatchString(w.App.Name)) && (r.context.MatchString(w.Title) || url != "" && r.context.MatchString(url)) {
+			return r.level
+		}
+	}
+	return Full
+}

@@ -1,3 +1,5 @@
+//go:build linux
+
 // Package linux is the desktop back end for X11 and AT-SPI, in pure Go.
 //
 // X knows about windows, input and the clipboard; AT-SPI knows what is inside

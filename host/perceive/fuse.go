@@ -21,7 +21,7 @@ const (
 // fuser joins gestures with the history around them, making entries. It holds
 // what must be remembered from one gesture to the next.
 type fuser struct {
-	rules    Rules
+	rules    *Rules
 	patterns *patterns
 
 	entries  []Entry
@@ -36,7 +36,7 @@ type fuser struct {
 	skipped  string        // why the gestures since the last entry left none
 }
 
-func newFuser(rules Rules) *fuser {
+func newFuser(rules *Rules) *fuser {
 	return &fuser{rules: rules, patterns: newPatterns(), controls: map[host.Ref]control{}, previous: gesture{kind: missing}}
 }
 

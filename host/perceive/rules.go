@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/leap-app/leap/host"
 )
@@ -51,16 +52,33 @@ func ParseRule(text string) (Rule, error) {
 	return rule, nil
 }
 
-// Rules is a set of rules, of which the last that matches applies.
-type Rules []Rule
+// Rules is a list of rules, of which the last that matches applies. It may be
+// changed while a session uses it. A nil *Rules has none.
+type Rules struct{ list atomic.Pointer[[]Rule] }
+
+// Set replaces the rules with those spelled in texts, unless one is wrong.
+func (rs *Rules) Set(texts []string) error {
+	list := make([]Rule, len(texts))
+	for i, text := range texts {
+		var err error
+		if list[i], err = ParseRule(text); err != nil {
+			return err
+		}
+	}
+	rs.list.Store(&list)
+	return nil
+}
 
 // level says how much of a window may be recorded. No rule opens up a password
 // manager or a terminal. An empty url matches no context.
-func (rs Rules) level(w host.Window, url string) Level {
+func (rs *Rules) level(w host.Window, url string) Level {
 	if w.App.IsPasswordManager() || w.App.IsTerminal() {
 		return Deny
 	}
-	for _, r := range slices.Backward(rs) {
+	if rs == nil || rs.list.Load() == nil {
+		return Full
+	}
+	for _, r := range slices.Backward(*rs.list.Load()) {
 		if (r.app.MatchString(w.App.ID) || r.app.MatchString(w.App.Name)) && (r.context.MatchString(w.Title) || url != "" && r.context.MatchString(url)) {
 			return r.level
 		}

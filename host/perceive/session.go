@@ -36,7 +36,7 @@ type Desktop interface {
 
 // Options configure a Session.
 type Options struct {
-	Rules   Rules
+	Rules   *Rules
 	Folders []string // where to watch for written files
 	// HideSecureKeys drops keys while a password field has the keyboard, as
 	// macOS does, where the system itself does not.
@@ -118,6 +118,7 @@ func Start(desk Desktop, opts Options) (*Session, error) {
 		return nil, err
 	}
 	s.look()
+	_ = s.fuse(false) // to warn of an app with no elements before anything is done in it
 	s.loop(s.stackBell, refreshEvery, s.readStack)
 	s.loop(s.sceneBell, refreshEvery, s.readScenes)
 	s.loop(s.probeBell, 0, s.readProbes)

@@ -1,0 +1,188 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/leap-app/leap/host/perceive"
+)
+
+// Key names a setting.
+type Key string
+
+// The keys. Catalogue describes each.
+const (
+	Backend         Key = "host.backend"
+	IdleTimeout     Key = "learn.idle_timeout"
+	WatchFolders    Key = "learn.watch_folders"
+	PrivacyRules    Key = "privacy.rules"
+	SensitiveApps   Key = "privacy.sensitive_apps"
+	HideSecureKeys  Key = "privacy.hide_password_keys"
+	FindTimeout     Key = "replay.find_timeout"
+	EffectTimeout   Key = "replay.effect_timeout"
+	LaunchTimeout   Key = "replay.launch_timeout"
+	ApprovalTimeout Key = "approval.timeout"
+	NoticeTime      Key = "approval.notice"
+	VaultStore      Key = "vault.store"
+	ModelURL        Key = "llm.base_url"
+	ModelName       Key = "llm.model"
+	ModelKey        Key = "llm.api_key"
+)
+
+// Type says how a setting's value is spelled.
+type Type string
+
+// The types.
+const (
+	Text     Type = "text"
+	Boolean  Type = "boolean"
+	Duration Type = "duration" // "90s", "5m", or a number of seconds
+	List     Type = "list"     // a YAML list, or items between commas
+	Secret   Type = "secret"   // a secret:// reference
+)
+
+// Spec describes a key.
+type Spec struct {
+	Key         Key
+	Type        Type
+	Default     string
+	Description string
+	check       func(item string) error // may be nil
+}
+
+// Catalogue lists every key there is.
+func Catalogue() []Spec {
+	oneOf := func(choices ...string) func(string) error {
+		return func(v string) error {
+			if !slices.Contains(choices, v) {
+				return fmt.Errorf("use %s", strings.Join(choices, " or "))
+			}
+			return nil
+		}
+	}
+	rule := func(v string) error { _, err := perceive.ParseRule(v); return err }
+	folder := func(v string) error {
+		if !filepath.IsAbs(v) && v != "~" && !strings.HasPrefix(v, "~/") {
+			return errors.New("give a folder's full path, or one that begins with ~/")
+		}
+		return nil
+	}
+	address := func(v string) error {
+		if u, err := url.Parse(v); v != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+			return errors.New("give an http or https address")
+		}
+		return nil
+	}
+	return []Spec{
+		{Backend, Text, "native", "The desktop to use: native, or mock for the practice desktop.", oneOf("native", "mock")},
+		{IdleTimeout, Duration, "5m", "Teaching stops and saves after this long without a click or a key.", nil},
+		{WatchFolders, List, "", "Folders in which a written file counts as a step's effect.", folder},
+		{PrivacyRules, List, "", "Rules as app:context:level. The last that matches applies.", rule},
+		{SensitiveApps, List, "", "Apps that are never observed, besides password managers and terminals.", func(v string) error { return rule(v + "::deny") }},
+		{HideSecureKeys, Boolean, "false", "Drop keys unseen while a password field has the focus, as macOS does.", nil},
+		{FindTimeout, Duration, "5s", "How long a step waits for its window or element.", nil},
+		{EffectTimeout, Duration, "8s", "How long a step waits for what must follow it.", nil},
+		{LaunchTimeout, Duration, "20s", "How long a run waits for an app to start or a page to open.", nil},
+		{ApprovalTimeout, Duration, "2m", "An approval that nobody answers in this time is denied.", nil},
+		{NoticeTime, Duration, "2s", "How long a skill at NOTIFY can be cancelled before it begins.", nil},
+		{VaultStore, Text, "auto", "Where new secrets go: auto (the system's keyring if there is one) or file.", oneOf("auto", "file")},
+		{ModelURL, Text, "", "The address of a model's API. Teaching and replay use no model.", address},
+		{ModelName, Text, "", "The name of that model.", nil},
+		{ModelKey, Secret, "", "The key for that API. It is kept in the vault.", nil},
+	}
+}
+
+// ErrInvalid marks an unknown key, or a value that its key does not take.
+var ErrInvalid = errors.New("invalid setting")
+
+type invalid struct{ error }
+
+func (invalid) Is(target error) bool { return target == ErrInvalid }
+
+// Lookup returns a key's description, or an error that suggests the keys like it.
+func Lookup(key Key) (Spec, error) {
+	var alike []string
+	group, name, _ := strings.Cut(string(key), ".")
+	for _, s := range Catalogue() {
+		if s.Key == key {
+			return s, nil
+		}
+		if strings.HasPrefix(string(s.Key), group+".") || name != "" && strings.HasSuffix(string(s.Key), "."+name) {
+			alike = append(alike, string(s.Key))
+		}
+	}
+	hint := "`leap config keys` lists them all"
+	if alike != nil {
+		hint = "did you mean " + strings.Join(alike, ", ") + "? " + hint
+	}
+	return Spec{}, invalid{fmt.Errorf("unknown key %q; %s", key, hint)}
+}
+
+// Variable returns the environment variable that overrides the key.
+func (k Key) Variable() string {
+	return "LEAP_" + strings.ToUpper(strings.ReplaceAll(string(k), ".", "_"))
+}
+
+// Parse reads a value as typed on a command line. The result is a string, a bool or a []string.
+func (s Spec) Parse(text string) (any, error) {
+	items := []string{text}
+	if s.Type == List && strings.HasPrefix(strings.TrimSpace(text), "[") {
+		if err := yaml.Unmarshal([]byte(text), &items); err != nil {
+			return nil, invalid{fmt.Errorf(`%s takes a list such as a,b or ["a", "b"]`, s.Key)}
+		}
+	} else if s.Type == List {
+		items = strings.Split(text, ",")
+	}
+	return s.parse(items)
+}
+
+func (s Spec) parse(items []string) (any, error) {
+	list := []string{}
+	for _, item := range items {
+		if item = strings.TrimSpace(item); item == "" && s.Type == List {
+			continue
+		}
+		var err error
+		switch {
+		case s.check != nil:
+			err = s.check(item)
+		case s.Type == Duration:
+			_, err = ParseDuration(item)
+		case s.Type == Boolean:
+			if on := slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(item)); on || slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(item)) {
+				return on, nil
+			}
+			err = errors.New("use true or false")
+		case s.Type == Secret && item != "" && !strings.HasPrefix(item, "secret://"):
+			return nil, invalid{fmt.Errorf("%s must be a secret:// reference; remove it and run `leap config set %[1]s VALUE`, which keeps it in the vault", s.Key)}
+		}
+		if err != nil {
+			return nil, invalid{fmt.Errorf("%s cannot be %q: %w", s.Key, item, err)}
+		}
+		list = append(list, item)
+	}
+	if s.Type == List {
+		return list, nil
+	}
+	return list[0], nil
+}
+
+// ParseDuration reads a duration of up to a day, as "90s", "5m" or a number of seconds.
+func ParseDuration(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil || d <= 0 || d > 24*time.Hour {
+		return 0, errors.New("give a time above zero and up to 24h, such as 30s or 5m")
+	}
+	return d, nil
+}

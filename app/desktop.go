@@ -1,0 +1,155 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/app/config"
+	"github.com/leap-app/leap/host"
+)
+
+var errLocked = errors.New("locked")
+
+// lockFile takes a lock that lasts until the file is closed or the process dies.
+// It writes holder into the file; if the lock is taken, the error wraps
+// errLocked and begins with what its holder wrote.
+func lockFile(path, holder string) (*os.File, error) {
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		other, _ := io.ReadAll(f)
+		f.Close()
+		return nil, fmt.Errorf("%s has it %w", other, errLocked)
+	}
+	if f.Truncate(0) == nil {
+		_, _ = f.WriteString(holder) // only for the message above
+	}
+	return f, nil
+}
+
+func (a *App) mocked(c api.Caller, cfg config.Config) bool {
+	return a.opts.MockOnly || c.Mock || cfg.String(config.Backend) == "mock"
+}
+
+// host returns the desktop that a request is about.
+func (a *App) host(c api.Caller, cfg config.Config) (host.Host, error) {
+	if a.mocked(c, cfg) {
+		return a.practice, nil
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.native != nil {
+		if _, err := a.native.Windows(context.Background()); err == nil {
+			return a.native, nil
+		}
+		a.native.Close()
+		a.native = nil
+	}
+	h, err := a.opts.OpenHost()
+	if err == nil {
+		a.native = h
+	}
+	return h, err
+}
+
+// claim takes the login session's desktop for this profile. The caller holds a.desktop.
+func (a *App) claim(h host.Host) (release func(), err error) {
+	if h.Session() == "" {
+		return func() {}, nil
+	}
+	dir, err := api.RuntimeDir()
+	if err != nil {
+		return nil, err
+	}
+	f, err := lockFile(filepath.Join(dir, h.Session()+".lock"), "the profile in "+a.opts.Profile.Path())
+	if errors.Is(err, errLocked) {
+		return nil, fmt.Errorf("the desktop is in use: %w; wait until it has finished teaching or running", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return func() { f.Close() }, nil
+}
+
+// Mock has the practice desktop's person do something, and returns what is then on its screen.
+func (a *App) Mock(in api.MockInput) (api.MockScreen, error) {
+	person := a.practice.Person()
+	if in.Click != "" {
+		if err := person.Click(in.Click); err != nil {
+			return api.MockScreen{}, failure(api.NotFound, "%v", err)
+		}
+	}
+	if in.Type != "" {
+		person.Type(in.Type)
+	}
+	for _, k := range in.Keys {
+		if err := host.Key(k).Validate(); err != nil {
+			return api.MockScreen{}, failure(api.Usage, "%v", err)
+		}
+		person.Press(host.Key(k))
+	}
+	return api.MockScreen{Screen: a.practice.Screen()}, nil
+}
+
+// Doctor checks everything that teaching and replay depend on.
+func (a *App) Doctor(ctx context.Context, c api.Caller) api.Report {
+	report := api.Report{OK: true, Backend: "native"}
+	add := func(name, fine string, err error) {
+		check := api.Check{Name: name, OK: err == nil, Detail: fine}
+		if err != nil {
+			check.Detail, report.OK = Explain(err).Message, false
+		}
+		report.Checks = append(report.Checks, check)
+	}
+	add("profile", a.opts.Profile.Path(), roomFor(a.opts.Profile.Path()))
+	add("database", "sound", a.store.Check())
+	cfg, err := a.files.Load(c.Env)
+	if add("config", "valid", err); err != nil {
+		cfg, _ = config.Files{}.Load(nil)
+	}
+	refs, err := a.vault.Refs()
+	where := "an encrypted file"
+	if cfg.String(config.VaultStore) != "file" && a.vault.HasKeyring() {
+		where = "the system's keyring"
+	}
+	add("vault", fmt.Sprintf("%d stored; new secrets go to %s", len(refs), where), err)
+	skills, err := a.Skills()
+	for _, s := range skills {
+		if s.Broken != "" {
+			err = errors.Join(err, errors.New(s.Broken))
+		}
+	}
+	add("skills", fmt.Sprintf("%d, all readable", len(skills)), err)
+
+	if a.mocked(c, cfg) {
+		report.Backend = "mock"
+	}
+	h, err := a.host(c, cfg)
+	if err != nil {
+		add("display", "", err)
+		return report
+	}
+	for _, check := range h.Check(ctx) {
+		report.Checks, report.OK = append(report.Checks, api.Check(check)), report.OK && check.OK
+	}
+	return report
+}
+
+func roomFor(dir string) error {
+	const enough = 1 << 20
+	var fs syscall.Statfs_t
+	if err := syscall.Statfs(dir, &fs); err != nil {
+		return fmt.Errorf("%s: %w", dir, err)
+	}
+	if fs.Bavail*uint64(fs.Bsize) < enough {
+		return fmt.Errorf("%s: %w", dir, syscall.ENOSPC)
+	}
+	return nil
+}

@@ -1,0 +1,183 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/app/api"
+)
+
+// load reads a skill whose name comes from outside.
+func (a *App) load(name string) (*skill.Skill, error) {
+	if err := a.exists(name); err != nil {
+		return nil, err
+	}
+	return a.library.Get(name)
+}
+
+func (a *App) exists(name string) error {
+	if err := skill.CheckName(name); err != nil {
+		return failure(api.Usage, "%v", err)
+	}
+	if !a.library.Has(name) {
+		return fmt.Errorf("%w: %s", skill.ErrNotFound, name)
+	}
+	return nil
+}
+
+func (a *App) describe(s *skill.Skill) (api.Skill, error) {
+	standing, err := a.store.Standing(s.Name, s.Hash())
+	out := api.Skill{
+		Name: s.Name, Skill: s.Name, Description: s.Description, Triggers: append([]string{}, s.Triggers...), Path: a.library.Path(s.Name),
+		Enabled: !standing.Disabled, Maturity: standing.Trust.Maturity(), Trust: string(standing.Trust.Tier()), Verified: int(standing.Trust),
+		Start: s.Start, Prose: s.Prose != "", Steps: []api.Step{}, Parameters: []api.Parameter{},
+	}
+	examples := s.Examples()
+	for i := range s.Steps {
+		st := &s.Steps[i]
+		step := api.Step{Text: st.Describe(examples), Place: st.In.Describe(), Risk: st.Risk(examples), Doubt: st.Doubt}
+		step.Commits = st.Commits || step.Risk != ""
+		for _, e := range st.Expect {
+			step.Expect = append(step.Expect, e.Describe(nil))
+		}
+		out.Steps = append(out.Steps, step)
+	}
+	for _, p := range s.Parameters {
+		param := api.Parameter{Name: p.Name, Type: string(p.Type), Example: p.Example, Secret: p.Secret(), Pinned: p.Pinned, Options: p.Options}
+		if p.Secret() {
+			param.Vault = secretRef(s.Name, p.Name)
+		}
+		out.Parameters = append(out.Parameters, param)
+	}
+	return out, err
+}
+
+// Skill describes one skill.
+func (a *App) Skill(name string) (api.Skill, error) {
+	s, err := a.load(name)
+	if err != nil {
+		return api.Skill{}, err
+	}
+	return a.describe(s)
+}
+
+// Skills describes every skill. One that cannot be read is listed with the reason.
+func (a *App) Skills() ([]api.Skill, error) {
+	names, err := a.library.Names()
+	out := []api.Skill{}
+	for _, name := range names {
+		s, err := a.Skill(name)
+		if err != nil {
+			s = api.Skill{Name: name, Skill: name, Path: a.library.Path(name), Broken: err.Error(), Triggers: []string{}, Steps: []api.Step{}, Parameters: []api.Parameter{}}
+		}
+		out = append(out, s)
+	}
+	return out, err
+}
+
+// install saves a skill with no trust, keeping a copy of any that it replaces.
+// Secrets are bound only to the places of a skill that was taught here.
+func (a *App) install(s *skill.Skill, taught bool, why string) (api.Skill, error) {
+	a.editing.Lock()
+	defer a.editing.Unlock()
+	var warnings []string
+	bindings := map[string]string{}
+	for _, p := range s.Parameters {
+		if !p.Secret() || !taught {
+			continue
+		}
+		// What the vault holds under this name was given for the place where it was bound before.
+		place := secretPlace(s, p.Name)
+		same, err := a.store.Bound(s.Name, p.Name, place)
+		refs, listErr := a.vault.Refs()
+		if err := errors.Join(err, listErr); err != nil {
+			return api.Skill{}, err
+		}
+		if same || !slices.Contains(refs, secretRef(s.Name, p.Name)) {
+			bindings[p.Name] = place
+		}
+	}
+	if a.library.Has(s.Name) {
+		backup := a.opts.Profile.Path("replaced", s.Name+"-"+newID())
+		if err := os.CopyFS(backup, os.DirFS(a.library.Path(s.Name))); err != nil {
+			return api.Skill{}, errors.Join(err, os.RemoveAll(backup))
+		}
+		warnings = []string{fmt.Sprintf("it replaces an earlier %s; to get that back, run `leap skills import %s`", s.Name, backup)}
+	}
+	if err := a.library.Put(s); err != nil {
+		return api.Skill{}, err
+	}
+	if err := a.store.ResetSkill(s.Name, bindings, why); err != nil {
+		return api.Skill{}, err
+	}
+	a.events.publish(api.Event{Kind: api.SkillsChanged, Skill: s.Name})
+	out, err := a.describe(s)
+	out.Warnings = warnings
+	return out, err
+}
+
+// ImportSkill adds a skill from a folder or a zip file.
+func (a *App) ImportSkill(c api.Caller, t api.Transfer) (api.Skill, error) {
+	if err := skill.CheckName(t.Name); t.Name != "" && err != nil {
+		return api.Skill{}, failure(api.Usage, "%v", err)
+	}
+	path := resolve(c, t.Path)
+	s, err := skill.Import(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return api.Skill{}, failure(api.NotFound, "%s does not exist; give a skill's folder or zip file", path)
+	} else if err != nil {
+		return api.Skill{}, fmt.Errorf("cannot import %s: %w", path, err)
+	}
+	s.Name = cmp.Or(t.Name, s.Name)
+	return a.install(s, false, "imported from "+path)
+}
+
+// ExportSkill writes a skill to a new folder or zip file. No trust or secret goes with it.
+func (a *App) ExportSkill(c api.Caller, t api.Transfer) (api.Transfer, error) {
+	s, err := a.load(t.Name)
+	if err != nil {
+		return t, err
+	}
+	t.Path = resolve(c, cmp.Or(t.Path, t.Name))
+	return t, s.Export(t.Path)
+}
+
+// SetEnabled lets a skill run, or keeps it from running.
+func (a *App) SetEnabled(name string, enabled bool) error {
+	if err := a.exists(name); err != nil {
+		return err
+	}
+	defer a.events.publish(api.Event{Kind: api.SkillsChanged, Skill: name})
+	return a.store.SetDisabled(name, !enabled)
+}
+
+// DeleteSkill removes a skill with its trust and secrets. Its demonstrations and its audit trail stay.
+func (a *App) DeleteSkill(name string) error {
+	a.editing.Lock()
+	defer a.editing.Unlock()
+	if err := a.exists(name); err != nil {
+		return err
+	}
+	if err := a.library.Delete(name); err != nil {
+		return err
+	}
+	defer a.events.publish(api.Event{Kind: api.SkillsChanged, Skill: name})
+	refs, err := a.vault.Refs()
+	for _, ref := range refs {
+		if strings.HasPrefix(ref, secretRef(name, "")) {
+			err = errors.Join(err, a.vault.Delete(ref))
+		}
+	}
+	return errors.Join(err, a.store.ResetSkill(name, nil, "deleted"))
+}
+
+// Audit returns the newest approvals, steps, runs and changes, oldest first.
+func (a *App) Audit(skill string, limit int) ([]api.AuditRecord, error) {
+	return a.store.Audit(skill, limit)
+}

@@ -1,0 +1,215 @@
+//go:build linux
+
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"math"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/cmd/internal/rig"
+	"github.com/leap-app/leap/host"
+	"github.com/leap-app/leap/resources/practice"
+)
+
+// echoPage tells the server of each key and click as the page gets it.
+//
+//go:embed echo.html
+var echoPage string
+
+// replayResult is in milliseconds, but for the ratio.
+type replayResult struct {
+	Runs          int     `json:"runs"`
+	Step          float64 `json:"step_median_ms"`
+	Run           float64 `json:"run_median_ms"`
+	Blind         float64 `json:"blind_median_ms"`
+	Ratio         float64 `json:"run_over_blind"`
+	Call          float64 `json:"cli_median_ms"`
+	IdleInput     float64 `json:"input_idle_median_ms"`
+	IdleWorst     float64 `json:"input_idle_max_ms"`
+	TeachingInput float64 `json:"input_teaching_median_ms"`
+	TeachingWorst float64 `json:"input_teaching_max_ms"`
+	Delay         float64 `json:"teaching_delay_max_ms"`
+}
+
+type bench struct {
+	leap   rig.Leap
+	person *rig.Person
+	site   *practice.Site
+	url    string
+	echoes chan time.Time
+}
+
+func measureReplay(runs int) (r replayResult, err error) {
+	b := &bench{site: practice.New(), echoes: make(chan time.Time, 1)}
+	if b.person, err = rig.NewPerson(); err != nil {
+		return r, errors.New("there is no desktop to measure on; run `make bench`")
+	}
+	dir, err := os.MkdirTemp("", "leap-bench")
+	if err != nil {
+		return r, err
+	}
+	defer os.RemoveAll(dir)
+	if b.leap, err = rig.Beside(filepath.Join(dir, "leap")); err != nil {
+		return r, err
+	}
+	defer b.leap.Do(nil, "daemon", "stop")
+	mux := http.NewServeMux()
+	mux.Handle("/", b.site)
+	mux.HandleFunc("GET /echo", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, echoPage) })
+	mux.HandleFunc("POST /echo", func(http.ResponseWriter, *http.Request) { b.echoes <- time.Now() })
+	url, stop, err := rig.Serve(mux)
+	if err != nil {
+		return r, err
+	}
+	defer stop()
+	b.url = url + "/"
+	browser, err := rig.StartBrowser(filepath.Join(dir, "browser"), b.url)
+	if err != nil {
+		return r, err
+	}
+	defer browser.Close()
+
+	r.Runs = runs
+	for _, part := range []func(*replayResult) error{b.teach, b.runs, b.calls, b.inputs} {
+		if err := errors.Join(part(&r), b.person.Err); err != nil {
+			return r, err
+		}
+	}
+	return r, nil
+}
+
+func (b *bench) teach(*replayResult) error {
+	p := b.person
+	p.Find(host.PushButton, "Book")
+	if err := b.leap.Do(nil, "teach", "start", "--name", "book"); err != nil {
+		return err
+	}
+	p.Fill(host.TextField, "Name", "Ann Lee")
+	p.Fill(host.TextField, "Email", "ann@example.org")
+	p.Key("Tab", "Down")
+	p.Click(host.Checkbox, "Vegetarian")
+	p.Click(host.PushButton, "Book")
+	p.See("Saved Ann Lee")
+	var skill api.Skill
+	if err := b.leap.Do(&skill, "teach", "stop"); err != nil || len(skill.Steps) != 5 {
+		return errors.Join(err, fmt.Errorf("the demonstration gave %d steps, not 5", len(skill.Steps)))
+	}
+	return nil
+}
+
+// blindRest lets the browser work through blind input, which nothing else waits for.
+const blindRest = 300 * time.Millisecond
+
+// runs takes turns between Leap and xdotool. A run of Leap's counts only if the
+// site received its values; blind input counts even when it misses.
+func (b *bench) runs(r *replayResult) error {
+	p := b.person
+	click := func(role host.Role, name string) string {
+		at := p.Find(role, name).Center()
+		return fmt.Sprintf("mousemove %d %d click --delay 0 1\n", at.X, at.Y)
+	}
+	name, email, tick, book := click(host.TextField, "Name"), click(host.TextField, "Email"), click(host.Checkbox, "Vegetarian"), click(host.PushButton, "Book")
+	var steps, whole, blind []float64
+	for i := range 2 * r.Runs {
+		want := practice.Booking{Name: fmt.Sprintf("Guest%04d", i), Email: fmt.Sprintf("guest%04d@example.org", i), Ticket: "Stalls", Vegetarian: true}
+		began := time.Now()
+		if i%2 == 0 {
+			var result api.RunResult
+			if err := b.leap.Do(&result, "run", "--skill", "book", "--yes", "--param", "name="+want.Name, "--param", "email="+want.Email, "--param", "ticket=Stalls"); err != nil {
+				return err
+			}
+			whole = append(whole, since(began))
+			for _, s := range result.StepSeconds {
+				steps = append(steps, 1000*s)
+			}
+		} else {
+			cmd := exec.Command("xdotool", "-")
+			cmd.Stdin = strings.NewReader(name + "type --delay 2 " + want.Name + "\n" + email + "type --delay 2 " + want.Email + "\nkey --delay 2 Tab Down\n" + tick + book)
+			if out, err := cmd.CombinedOutput(); err != nil {
+				return fmt.Errorf("xdotool: %w: %s", err, out)
+			}
+			blind = append(blind, since(began))
+		}
+		all := b.site.Bookings()
+		if i%2 == 0 && all[len(all)-1] != want {
+			return fmt.Errorf("the site received %+v, not %+v", all[len(all)-1], want)
+		}
+		time.Sleep(blindRest)
+		p.Visit(b.url)
+		p.Find(host.PushButton, "Book")
+	}
+	r.Step, r.Run, r.Blind = median(steps), median(whole), median(blind)
+	r.Ratio = round(r.Run / r.Blind)
+	return nil
+}
+
+func (b *bench) calls(r *replayResult) error {
+	var times []float64
+	for range r.Runs {
+		began := time.Now()
+		if err := b.leap.Do(nil, "skills", "list"); err != nil {
+			return err
+		}
+		times = append(times, since(began))
+	}
+	r.Call = median(times)
+	return nil
+}
+
+func (b *bench) inputs(r *replayResult) error {
+	b.person.Visit(b.url + "echo")
+	at := b.person.Find(host.TextField, "").Center()
+	measure := func() (times []float64, err error) {
+		for i := range 5 * r.Runs {
+			action := host.Action{Verb: host.Type, Text: "x"}
+			if i%5 == 0 {
+				action = host.Action{Verb: host.Click, At: at}
+			}
+			began := time.Now()
+			if err := b.person.Eyes.Do(context.Background(), action); err != nil {
+				return nil, err
+			}
+			select {
+			case got := <-b.echoes:
+				times = append(times, round(got.Sub(began).Seconds()*1000))
+			case <-time.After(rig.Patience):
+				return nil, errors.New("an input never reached the page")
+			}
+			time.Sleep(60 * time.Millisecond) // a quick typist
+		}
+		return times, nil
+	}
+	idle, err := measure()
+	if err != nil {
+		return err
+	}
+	if err := b.leap.Do(nil, "teach", "start"); err != nil {
+		return err
+	}
+	teaching, err := measure()
+	if err != nil {
+		return err
+	}
+	r.IdleInput, r.IdleWorst, r.TeachingInput, r.TeachingWorst = median(idle), slices.Max(idle), median(teaching), slices.Max(teaching)
+	r.Delay = round(r.TeachingWorst - r.IdleInput)
+	return b.leap.Do(nil, "teach", "cancel")
+}
+
+func since(t time.Time) float64 { return time.Since(t).Seconds() * 1000 }
+func round(x float64) float64   { return math.Round(x*10) / 10 }
+
+func median(values []float64) float64 {
+	sorted := slices.Sorted(slices.Values(values))
+	return round((sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2)
+}

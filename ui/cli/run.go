@@ -1,0 +1,195 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+
+	"github.com/leap-app/leap/app/api"
+)
+
+func (c *cli) runCommand() *cobra.Command {
+	var req api.RunRequest
+	var params []string
+	cmd := c.online("run [PHRASE]", "Run a skill, by name or by a phrase that clearly means it", cobra.ArbitraryArgs, func(args []string) error {
+		req.Phrase, req.Yes, req.NoInput, req.Params = strings.Join(args, " "), c.yes, c.noInput, map[string]string{}
+		if req.Skill != "" && strings.Contains(req.Phrase, "=") {
+			return usage("put --param before each NAME=VALUE")
+		}
+		for _, p := range params {
+			name, value, ok := strings.Cut(p, "=")
+			if _, twice := req.Params[name]; !ok || name == "" {
+				return usage("--param takes NAME=VALUE")
+			} else if twice {
+				return usage("parameter %s is given twice; give it once", name)
+			} else if !utf8.ValidString(value) {
+				return usage("parameter %s: the value is not UTF-8; convert it", name)
+			}
+			req.Params[name] = value
+		}
+		result, err := c.run(req)
+		if needs := (*api.Error)(nil); errors.As(err, &needs) && needs.Code == api.NeedsSecret && !c.noInput && c.interactive() {
+			for _, name := range needs.Secrets {
+				if req.Params[name], err = c.readSecret(name); err != nil {
+					return err
+				}
+			}
+			result, err = c.run(req)
+		}
+		if err != nil {
+			return err
+		}
+		return c.showResult(result)
+	})
+	cmd.Example = `  leap run --skill book-ticket --param name="Ann Lee" --param ticket=Balcony
+  leap run book a ticket --yes --json`
+	cmd.Flags().StringVar(&req.Skill, "skill", "", "the skill's `NAME`")
+	cmd.Flags().StringArrayVar(&params, "param", nil, "a value, as `NAME=VALUE`; a secret may be a secret:// reference")
+	cmd.Flags().BoolVar(&req.Step, "step", false, "ask before every step")
+	cmd.ValidArgsFunction = c.completeSkills
+	_ = cmd.RegisterFlagCompletionFunc("skill", c.completeSkills)
+	_ = cmd.RegisterFlagCompletionFunc("param", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+		if c.connect() == nil {
+			s, _ := c.client.Skill(c.ctx, req.Skill)
+			for _, p := range s.Parameters {
+				names = append(names, p.Name+"=")
+			}
+		}
+		return names, cobra.ShellCompDirectiveNoSpace | cobra.ShellCompDirectiveNoFileComp
+	})
+	return cmd
+}
+
+// run follows a run to its end, asking what it asks. Ctrl-C stops the run and still waits for its result.
+func (c *cli) run(req api.RunRequest) (*api.RunResult, error) {
+	type item struct {
+		api.Event
+		err error
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(c.ctx))
+	defer cancel()
+	items := make(chan item)
+	go func() {
+		for e, err := range c.client.Run(ctx, req) {
+			items <- item{e, err}
+		}
+	}()
+	var asking *api.Approval
+	var id string
+	asked, interrupt := false, c.ctx.Done()
+	for {
+		var lines <-chan string
+		if asking != nil {
+			lines = c.input()
+		}
+		select {
+		case <-interrupt:
+			if interrupt = nil; id == "" || c.client.Stop(ctx, id) != nil {
+				return nil, c.ctx.Err() // leaving cancels it too
+			}
+		case line, open := <-lines:
+			if c.reply(asking, line, open) {
+				asking = nil
+			}
+		case it := <-items:
+			switch id = it.Run; {
+			case it.err != nil:
+				return nil, it.err
+			case it.Error != nil:
+				return nil, it.Error
+			case it.Kind == api.RunFinished:
+				return it.Result, nil
+			case it.Kind == api.RunQueued:
+				c.note("Waiting for another run to finish.")
+			case it.Kind == api.RunStep:
+				c.note("[%d/%d] %s", it.Step, it.Steps, it.Text)
+			case it.Kind == api.Asked:
+				c.dropTypeAhead()
+				if c.present(it.Approval, !asked); it.Approval.Kind != "notice" {
+					asking, asked = it.Approval, true
+				}
+			case it.Kind == api.Answered && asking != nil && asking.ID == it.Approval.ID:
+				c.note("%s", it.Text)
+				asking = nil
+			}
+		}
+	}
+}
+
+// dropTypeAhead discards lines typed at a terminal before a question was on it, so that they cannot answer it.
+func (c *cli) dropTypeAhead() {
+	for c.interactive() {
+		select {
+		case _, open := <-c.input():
+			if !open {
+				return
+			}
+		case <-time.After(20 * time.Millisecond):
+			return
+		}
+	}
+}
+
+func (c *cli) showResult(r *api.RunResult) error {
+	c.show(r, func(w io.Writer) {
+		if !r.OK {
+			c.note("leap: %s %s", r.Skill, r.Error)
+			return
+		}
+		fmt.Fprintf(w, "%s: %s, %s in %.1f s.\n", r.Skill, r.Status, count(r.StepsDone, "step"), r.Duration)
+		if r.Output != "" {
+			fmt.Fprintln(w, printable("Seen: "+r.Output))
+		}
+		if r.Note != "" {
+			fmt.Fprintln(w, printable("Note: "+r.Note))
+		}
+	})
+	switch {
+	case r.OK:
+		return exit(exitOK)
+	case r.Status == "denied":
+		return exit(exitDenied)
+	case r.Status == "cancelled":
+		return exit(exitCancelled)
+	}
+	return exit(exitHalted)
+}
+
+func (c *cli) stopCommand() *cobra.Command {
+	return c.offline("stop", "Cancel every run", cobra.NoArgs, func([]string) error {
+		err := c.client.Stop(c.ctx, "")
+		if api.HasCode(err, api.NotRunning) {
+			err = nil
+		}
+		return c.done(err, "No run goes on.")
+	})
+}
+
+func (c *cli) approvalsCommand() *cobra.Command {
+	cmd := c.online("approvals", "List the questions that wait for you", cobra.NoArgs, func([]string) error {
+		waiting, err := c.client.Approvals(c.ctx)
+		if err != nil {
+			return err
+		}
+		c.show(waiting, func(w io.Writer) {
+			if len(waiting) == 0 {
+				fmt.Fprintln(w, "Nothing is waiting.")
+			}
+			for _, a := range waiting {
+				fmt.Fprintln(w, printable(fmt.Sprintf("%s\n  Asking because %s.\n  %s\n  leap approvals answer %s %s",
+					a.Title, a.Why, strings.Join(a.Details, "\n  "), a.ID, strings.Join(a.Answers, "|"))))
+			}
+		})
+		return nil
+	})
+	cmd.AddCommand(c.online("answer ID allow|rest|always|deny", "Answer one", cobra.ExactArgs(2), func(args []string) error {
+		return c.done(c.client.Answer(c.ctx, args[0], api.Answer{Answer: args[1], By: "leap approvals"}), "Answered.")
+	}))
+	return cmd
+}

@@ -58,7 +58,7 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 		return api.Teaching{}, err
 	}
 	t := &teaching{id: newID(), name: cmp.Or(req.Name, a.unusedName(req.Goal)), goal: req.Goal, stopped: make(chan struct{})}
-	opts := perceive.Options{Rules: &perceive.Rules{}, HideSecureKeys: cfg.Bool(config.HideSecureKeys),
+	opts := perceive.Options{Own: a.opts.Profile.Home, Rules: &perceive.Rules{}, HideSecureKeys: cfg.Bool(config.HideSecureKeys),
 		Save: func(change perceive.Change) error { return a.saveProgress(t, change) },
 		Warn: func(text string) { a.warn(t, text) }}
 	if err := errors.Join(skill.CheckName(t.name), opts.Rules.Set(privacyRules(cfg, req.Fields))); err != nil {

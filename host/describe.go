@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 const (
-	maxContext = 120 // characters kept of any one piece of context
-	maxNear    = 3
-	maxReach   = 400 // how far from a field its label may be, in points
+	maxContext  = 120 // characters kept of any one piece of context
+	maxNear     = 3
+	maxNearText = 48  // longer text is content, not a landmark
+	maxReach    = 400 // how far from a field its label may be, in points
 )
 
 // Describe returns node i with its Context filled in.
@@ -18,7 +20,9 @@ func (s *Scene) Describe(i int) Element {
 	e := s.Nodes[i].Element
 	e.Label = s.Label(i)
 	for _, l := range s.nearest(i, maxNear) {
-		e.Near = append(e.Near, clip(l.Text))
+		if utf8.RuneCountInString(l.Text) <= maxNearText {
+			e.Near = append(e.Near, l.Text)
+		}
 	}
 	for j := range s.Up(s.Nodes[i].Parent) {
 		n := s.Nodes[j]

@@ -60,7 +60,7 @@ func (r Role) IsControl() bool {
 // State is a set of facts about an element.
 type State uint16
 
-// The facts. The zero State is an ordinary enabled element on screen.
+// The facts. Their values are stored, so new ones go last. The zero State is an ordinary enabled element on screen.
 const (
 	Offscreen State = 1 << iota // scrolled out of view
 	Disabled
@@ -73,6 +73,7 @@ const (
 	Settable  // SetValue works
 	Inline    // a container that does not break a line of text
 	Web       // part of a web page
+	Default   // the button that Return presses
 )
 
 // Formats of elements other than fields.

@@ -124,6 +124,14 @@ func (s *Scene) TextOf(i int) string {
 	return Tidy(b.String())
 }
 
+// Page returns the outermost web page, or -1.
+func (s *Scene) Page() int {
+	return slices.IndexFunc(s.Nodes, func(n Node) bool { return n.Role == Page })
+}
+
+// Prompting reports whether a browser's own prompt, such as alert(), hides its page.
+func (s *Scene) Prompting() bool { return s.URL != "" && s.Page() < 0 }
+
 // Focus returns the innermost node that has the keyboard, or -1.
 func (s *Scene) Focus() int {
 	for i, n := range slices.Backward(s.Nodes) {

@@ -46,6 +46,7 @@ func (b *builder) build(acts []act) {
 		case digits != "":
 			st.Do, st.Value = skill.Keypad, b.param("number", skill.Number, digits, nil)
 			i += len(digits) - 1
+			st.Echoed = acts[i].echoes(digits)
 		default:
 			b.action(&st, a)
 			st.Expect = b.expect(a)
@@ -77,6 +78,14 @@ func (b *builder) place(a act, all []act) skill.Place {
 		p.Window = skill.AnyText + b.withValues(strings.TrimLeft(a.Place.Title, "*"), false)
 	}
 	return p
+}
+
+// echoes reports whether the app showed the number with which some keys end.
+func (a act) echoes(keys string) bool {
+	number := regexp.MustCompile(`[\d.]*$`).FindString(keys)
+	return number != "" && slices.ContainsFunc(a.Effects, func(e perceive.Effect) bool {
+		return e.Kind == perceive.Appeared && perceive.ShowsNumber(e.Text, number)
+	})
 }
 
 // keypadRun returns the number that a run of clicks on digit keys spells.
@@ -150,7 +159,7 @@ func nameFor(label string, el *host.Element, fallback string) string {
 func (b *builder) set(st *skill.Step, a act, earlier []act) {
 	el := *a.Element
 	// Text beside a field that states the value itself is an instruction, and will read otherwise next time.
-	if value := host.Tidy(a.Text); el.Name == "" && el.Role != host.Radio && el.Label != value && perceive.ReplaceWords(el.Label, value, "") != el.Label {
+	if value := host.Tidy(a.Text); el.Name == "" && el.Role != host.Radio && el.Label != value && (perceive.ReplaceWords(el.Label, value, "") != el.Label || strings.Contains(el.Label, perceive.Redacted)) {
 		el.Label = ""
 	}
 	st.Target = b.target(&el, a.Twins)
@@ -261,7 +270,7 @@ func (b *builder) read(st *skill.Step, a act, later []act) bool {
 func (b *builder) action(st *skill.Step, a act) {
 	switch {
 	case a.Kind == perceive.Type:
-		st.Do, st.Value = skill.Type, b.param("keys", skill.Text, a.Text, nil)
+		st.Do, st.Value, st.Echoed = skill.Type, b.param("keys", skill.Text, a.Text, nil), a.echoes(a.Text)
 	case a.Kind == perceive.Key:
 		st.Do, st.Key = skill.Key, a.Key
 		// A shortcut goes to the window; a plain key means something only in its element.

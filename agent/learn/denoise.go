@@ -118,7 +118,7 @@ func (d *denoiser) take(a act) {
 		d.handBack(a)
 	case a.Kind == perceive.Click && (a.Element == nil || a.role() == host.Frame):
 		d.notes = append(d.notes, "a click on a window's frame, or on something with no element, was left out; use the app's own buttons, menus or shortcuts")
-	case a.Key == host.Return && a.inBrowserBar() && a.has(perceive.Navigated):
+	case a.Key == host.Return && (a.inBrowserBar() || d.inAddressBar()) && a.has(perceive.Navigated):
 		d.typedAddress(a)
 	default:
 		if a.role() != host.Menu || len(a.Menus) == 0 { // a submenu keeps its parent open
@@ -142,6 +142,7 @@ func idle(a act) bool {
 	case a.Kind == perceive.Key:
 		_, name := a.Key.Split()
 		return a.Key.Moves() || a.Key == host.SelectAll || a.Key == host.Copy || a.Key == host.Escape && !a.has(perceive.Closed, perceive.Vanished) ||
+			a.role() == host.TextArea && !a.Element.Is(host.Web) && a.Key == host.Return && len(a.Effects) == 0 ||
 			a.role().IsText() && (name == "delete" || a.Key == host.Undo || a.Key == host.Paste) && !a.has(perceive.Opened) ||
 			a.Place.URL != "" && slices.Contains([]host.Key{"mod+l", "alt+d", "f6", "mod+tab", "mod+shift+tab", "mod+pagedown", "mod+pageup", "mod+0", "mod+-", "mod+="}, a.Key)
 	case a.Kind == perceive.Type:
@@ -190,7 +191,7 @@ func (d *denoiser) set(a act) {
 	switch {
 	case a.Restored && !slices.ContainsFunc(d.acts[:i], same):
 		d.acts = slices.Delete(d.acts, i, i+1)
-	case slices.ContainsFunc(d.acts[i+1:], func(b act) bool { return b.Copied != nil }) || !a.role().IsText():
+	case slices.ContainsFunc(d.acts[i+1:], func(b act) bool { return b.Copied != nil }) || !a.role().IsText() && (a.Text != earlier.Text || a.Checked != earlier.Checked):
 		d.acts = append(slices.Delete(d.acts, i, i+1), a) // it may depend on what came between
 	default:
 		d.acts[i] = a
@@ -263,9 +264,20 @@ func (d *denoiser) undoes(a act) bool {
 	return from >= 0
 }
 
+// inAddressBar reports whether the latest acts are typing in a browser's address
+// bar. Its list of suggestions takes the focus, so keys there may have no element.
+func (d *denoiser) inAddressBar() bool {
+	for _, a := range slices.Backward(d.acts) {
+		if a.Kind != perceive.Key || a.has(perceive.Navigated) || a.role().IsControl() && a.Element.Is(host.Web) && a.role() != host.Option {
+			return a.Kind == perceive.Set && a.inBrowserBar()
+		}
+	}
+	return false
+}
+
 // typedAddress turns the keys that lead to a page into one act.
 func (d *denoiser) typedAddress(a act) {
-	for top := d.top(); top.Place.App == a.Place.App && (top.Kind == perceive.Set && top.inBrowserBar() || top.Key == "mod+t" || top.inBrowserBar() && top.label() == "new tab" || top.address != ""); top = d.top() {
+	for top := d.top(); top.Place.App == a.Place.App && (d.inAddressBar() || top.Key == "mod+t" || top.inBrowserBar() && top.label() == "new tab" || top.address != ""); top = d.top() {
 		d.pop()
 	}
 	if a.address = a.effect(perceive.Navigated).Text; host.Origin(a.address) != "" {

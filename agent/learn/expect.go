@@ -24,7 +24,7 @@ const fewLines = 6
 func (b *builder) expect(a act) (out []skill.Expect) {
 	add := func(sign skill.Sign, text skill.Template) { out = append(out, skill.Expect{Sign: sign, Text: text}) }
 	if a.Kind == perceive.Type { // whatever its keys were, the display must change
-		if i := slices.IndexFunc(a.Effects, func(e perceive.Effect) bool { return e.Kind == perceive.Appeared && !e.Brief }); i >= 0 {
+		if i := slices.IndexFunc(a.Effects, func(e perceive.Effect) bool { return e.Kind == perceive.Appeared && !e.Brief }); i >= 0 && !a.echoes(a.Text) {
 			add(skill.Shows, b.generalize(a.Effects[i].Text))
 		}
 		return out

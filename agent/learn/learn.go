@@ -53,7 +53,9 @@ func Learn(name, goal string, timeline []perceive.Entry) (Lesson, error) {
 		if st.Commits = st.MustCommit(); st.Doubt != "" {
 			lesson.Warnings = append(lesson.Warnings, fmt.Sprintf("check step %d: %s", i+1, st.Doubt))
 		}
-		if st.Commits && len(st.Expect) == 0 {
+	}
+	for i := range s.Steps {
+		if s.Unchecked(i) {
 			lesson.Warnings = append(lesson.Warnings, fmt.Sprintf("nothing was seen to follow step %d, so runs will end unverified; "+
 				"teach it again and wait for the result before you stop, or add --watch FOLDER if it saves a file", i+1))
 		}

@@ -3,9 +3,7 @@ package replay
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/leap-app/leap/agent/locate"
@@ -16,8 +14,10 @@ import (
 const (
 	// A new window reports its elements' bounds before it has been placed.
 	placingTime = 50 * time.Millisecond
-	// inputQuiet is the stillness that shows an app has worked through a burst of input.
-	inputQuiet = 50 * time.Millisecond
+	// Chromium silently drops input to a prompt for its first half second.
+	promptGuard = 550 * time.Millisecond
+	// A browser guesses what is at a point, and has asked its page only by answerTime.
+	answerTime = 20 * time.Millisecond
 	// coverWait is how long a page gets to finish scrolling, or to lift what covers a target.
 	coverWait = time.Second
 )
@@ -96,17 +96,12 @@ func (r *run) act(i int, st *skill.Step, v view) (skipped bool, err error) {
 		err = r.press(st, v, v.target)
 	case skill.Key:
 		err = r.do(v.window(), host.Action{Verb: host.PressKey, Key: st.Key})
-	case skill.Type:
-		err = r.do(v.window(), host.Action{Verb: host.Type, Text: value})
-	case skill.Keypad:
-		err = r.keypad(st, v, value)
+	case skill.Type, skill.Keypad:
+		err = r.keys(st, v, value)
 	case skill.Menu:
 		skipped, err = r.menu(st, v)
 	case skill.Drag:
 		err = r.drag(v)
-	}
-	if st.Do == skill.Type || st.Do == skill.Keypad {
-		r.awaitQuiet(inputQuiet)
 	}
 	if errors.Is(err, host.ErrHung) && r.commits(st) {
 		return false, fmt.Errorf("%w; the step may still take effect, so look before you run it again", err)
@@ -140,7 +135,6 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 	if page := v.scene.Enclosing(m.Node, host.Page); page >= 0 {
 		visible = v.scene.Nodes[page].Bounds
 	}
-	asked := 0
 	err = r.await(max(coverWait, r.Timeouts.Find/2), func() error {
 		el, err := r.Desktop.Read(r.ctx, m.Element.Ref)
 		if err != nil {
@@ -158,7 +152,7 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 			}
 		}
 		if el.Bounds != last {
-			last, since, asked = el.Bounds, time.Now(), 0
+			last, since = el.Bounds, time.Now()
 			return unmet(what, "that it keeps moving")
 		}
 		switch {
@@ -166,6 +160,8 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 			return unmet(what, "it change to %s", skill.Quote(el.Name))
 		case el.Is(host.Disabled) && el.Role.IsControl():
 			return unmet(what, "that it is disabled")
+		case v.scene.Prompting() && time.Since(since) < promptGuard:
+			return unmet(what, "that the prompt does not take input yet")
 		case !m.Element.Is(host.Web) && !r.settled[w.ID] && time.Since(since) < placingTime:
 			return unmet(what, "that its window is still being placed")
 		}
@@ -176,15 +172,19 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 		if !m.Element.Is(host.Web) {
 			return nil
 		}
+		if _, err := r.Desktop.At(r.ctx, w, at); err != nil {
+			return err
+		}
+		time.Sleep(answerTime)
 		chain, err := r.Desktop.At(r.ctx, w, at)
-		if asked++; err != nil || asked == 1 { // a page's first answer is a guess
-			return errors.Join(err, unmet(what, "no answer from the page"))
+		if err != nil {
+			return err
 		}
 		if len(chain) == 0 || slices.Contains(chain, el.Ref) {
 			return nil
 		}
-		// An ancestor on top means only that the element lets clicks through, or has an odd shape.
-		if i := v.scene.Find(chain[0]); i >= 0 && v.scene.Inside(m.Node, i) && el.Is(host.Pressable) {
+		// The middle of a link that wraps is in its paragraph.
+		if i := v.scene.Find(chain[0]); i > 0 && v.scene.Inside(m.Node, i) && el.Role == host.Link {
 			return nil
 		}
 		return unmet(what, "that something covers it; close that and run again")
@@ -217,80 +217,6 @@ func describeElement(el host.Element) string {
 	return skill.Quote(el.Label)
 }
 
-// halfDone keeps a step that has begun from being paused and begun again.
-func halfDone(err error) error {
-	if errors.Is(err, errInterrupted) {
-		return errors.New("your input came in the middle of this step, which cannot safely be begun again; check the app")
-	}
-	return err
-}
-
-func (r *run) keypad(st *skill.Step, v view, digits string) error {
-	var keys []locate.Match
-	for _, digit := range digits {
-		key, err := locate.Find(v.scene, locate.Query{Role: host.PushButton, Label: string(digit), Named: true})
-		if err != nil {
-			return unmet(fmt.Sprintf("the key %q", string(digit)), "that it is %v", err)
-		}
-		keys = append(keys, key)
-	}
-	for i, key := range keys {
-		if err := r.press(st, v, key); err != nil && i > 0 {
-			return halfDone(err)
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// menu opens a menu and chooses from it. It leaves no menu open if it halts.
-func (r *run) menu(st *skill.Step, v view) (skipped bool, err error) {
-	if err := r.press(st, v, v.target); err != nil {
-		return false, err
-	}
-	open := 1
-	defer func() {
-		for ; (err != nil || skipped) && open > 0; open-- {
-			if r.inFront(v.window()) == nil {
-				_ = r.Desktop.Do(r.ctx, host.Action{Verb: host.PressKey, Key: host.Escape}) // the halt matters more
-			}
-		}
-	}()
-	for n, name := range st.Path {
-		label, last := host.Tidy(name.Expand(r.known)), n == len(st.Path)-1
-		var item locate.Match
-		if err := r.await(r.Timeouts.Find, func() (err error) {
-			if v.scene, err = r.Desktop.Scene(r.ctx, v.window(), host.Scope{}); err != nil {
-				return err
-			}
-			var why error
-			for _, role := range []host.Role{host.MenuItem, host.Menu, host.Option} {
-				if item, err = locate.Find(v.scene, locate.Query{Role: role, Label: label, Named: true}); err == nil && !item.Element.Is(host.Disabled) {
-					return nil
-				} else if err == nil {
-					why = errors.New("disabled")
-				} else if why == nil || role == host.Option && len(name.Names()) > 0 {
-					why = err
-				}
-			}
-			return unmet("the menu item "+skill.Quote(label), "that it is %v", why)
-		}); err != nil {
-			return false, err
-		}
-		if last && st.Value != "" && item.Element.Is(host.Checked) == (st.Value == "true") {
-			return true, nil
-		}
-		if err := r.press(&skill.Step{}, v, item); err != nil {
-			return false, err
-		}
-		if open++; last {
-			open = 0
-		}
-	}
-	return false, nil
-}
-
 func (r *run) drag(v view) error {
 	to, err := r.aim(v, v.to)
 	if err != nil {
@@ -304,38 +230,4 @@ func (r *run) drag(v view) error {
 		return errors.Join(err, unmet("both ends of the drag in view", "only one at a time"))
 	}
 	return r.do(v.window(), host.Action{Verb: host.Drag, At: from, To: to})
-}
-
-// read takes the text that the person copied from where they copied it, and
-// leaves the clipboard alone.
-func (r *run) read(st *skill.Step, v view) error {
-	whole := strings.TrimSpace(v.target.Element.Value)
-	if i := slices.IndexFunc(v.scene.Lines(), func(l host.Line) bool { return l.Node == v.target.Node }); i >= 0 {
-		whole = v.scene.Lines()[i].Text
-	}
-	text, ok := between(whole, st.Before, st.After, r.known)
-	if !ok || text == "" {
-		return unmet("text to read, as in "+skill.Quote((st.Before+skill.AnyText+st.After).Expand(r.known)), "%s", skill.Quote(shorten(whole)))
-	}
-	r.known[st.Into] = text
-	return nil
-}
-
-// between returns the part of text that lies between two patterns.
-func between(text string, before, after skill.Template, known skill.Values) (string, bool) {
-	if before+after == "" {
-		return text, true
-	}
-	m := regexp.MustCompile(`(?is)^` + before.Regexp(known) + `\s*(.*?)\s*` + after.Regexp(known) + `$`).FindStringSubmatch(host.Tidy(text))
-	if m == nil {
-		return "", false
-	}
-	return m[1], true
-}
-
-func shorten(text string) string {
-	if runes := []rune(text); len(runes) > 100 {
-		return string(runes[:100]) + "…"
-	}
-	return text
 }

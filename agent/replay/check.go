@@ -53,17 +53,21 @@ func (r *run) baseline(st *skill.Step, v view) (s start, err error) {
 	if s.windows, err = r.Desktop.Windows(r.ctx); err != nil {
 		return s, err
 	}
+	if v.scene.Partial { // taking the focus may have scrolled other text into view
+		s.scene, err = r.Desktop.Scene(r.ctx, v.window(), r.scope(st, false))
+	}
+	if !v.scene.Prompting() {
+		r.lastPage = s.scene
+	} else if r.lastPage != nil && r.lastPage.Window.ID == v.window().ID {
+		s.scene = r.lastPage // the page will be back, and must not pass for new
+	}
 	// When a dialog closes, what it did shows in the window under it.
-	if expects(st, skill.Closes) && (expects(st, skill.Shows) || expects(st, skill.Page)) {
+	if st.Expects(skill.Closes) && (st.Expects(skill.Shows) || st.Expects(skill.Page)) {
 		if i := slices.IndexFunc(s.windows, func(w host.Window) bool { return w.PID == v.window().PID && w.ID != v.window().ID }); i >= 0 {
 			s.scene, err = r.Desktop.Scene(r.ctx, s.windows[i], host.Scope{Page: true})
 		}
 	}
 	return s, r.explain(st, err)
-}
-
-func expects(st *skill.Step, sign skill.Sign) bool {
-	return slices.ContainsFunc(st.Expect, func(e skill.Expect) bool { return e.Sign == sign })
 }
 
 // files returns the time of each file that fits what the step is expected to write.
@@ -103,8 +107,8 @@ func (r *run) observe(st *skill.Step, before start, deep bool) (now state, err e
 	if i < 0 {
 		return now, nil
 	}
-	now.scene, err = r.Desktop.Scene(r.ctx, now.windows[i], host.Scope{Page: r.scope(st, false).Page, Deep: deep})
-	if errors.Is(err, host.ErrNoElements) && now.windows[i].ID != own.ID && !expects(st, skill.Fields) && !expects(st, skill.Shows) {
+	now.scene, err = r.Desktop.Scene(r.ctx, now.windows[i], r.scope(st, deep && now.windows[i].ID == own.ID && st.In.Origin != ""))
+	if errors.Is(err, host.ErrNoElements) && now.windows[i].ID != own.ID && !st.Expects(skill.Fields) && !st.Expects(skill.Shows) {
 		now.scene, err = &host.Scene{Window: now.windows[i]}, nil
 	}
 	return now, err
@@ -128,9 +132,12 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 		r.awaitQuiet(blindWait)
 	}
 	began, wasAbsent := time.Now(), make([]bool, len(st.Expect))
+	// Out of view, a line counts only if it is known to be new: all of the page
+	// was read before the step, or the line has this run's values in it.
+	mayLookFar := !before.scene.Partial || !slices.ContainsFunc(st.Expect, func(e skill.Expect) bool { return e.Sign == skill.Shows && len(e.Text.Names()) == 0 })
 	var refusal error
 	err = r.await(r.Timeouts.Effect, func() error {
-		now, err := r.observe(st, before, false)
+		now, err := r.observe(st, before, mayLookFar && time.Since(began) > blindWait)
 		if err != nil {
 			return err
 		}
@@ -159,7 +166,7 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 			return failure(skill.Quote(old[0]) + " appears anew")
 		case len(proofs) == 0 && len(old) > 0:
 			r.unverified = fmt.Sprintf("step %d was done, but %s was showing before it, so that does not confirm it", i+1, skill.Quote(old[0]))
-		case len(proofs) == 0:
+		case len(proofs) == 0 && (r.Skill.Unchecked(i) || len(st.Expect) > 0 || !st.Commits):
 			r.unverified = fmt.Sprintf("step %d was done, but the demonstration showed nothing by which to check it", i+1)
 		}
 		seen = strings.Join(proofs, "; ")
@@ -267,6 +274,9 @@ func (r *run) news(st *skill.Step, before start, now state) (lines []host.Line) 
 	had := map[string]bool{}
 	for _, l := range before.scene.Lines() {
 		had[perceive.Shape(l.Text)] = true
+	}
+	if before.scene.Partial && !now.scene.Partial && now.scene.URL == before.scene.URL {
+		return nil // most of the page is being read for the first time
 	}
 	if now.scene.Window.ID != before.scene.Window.ID && hasWindow(before.windows, now.scene.Window.ID) {
 		return nil // the window under a dialog, which was not read before

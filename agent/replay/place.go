@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"time"
 
 	"github.com/leap-app/leap/agent/locate"
 	"github.com/leap-app/leap/agent/skill"
@@ -22,6 +23,14 @@ func (v view) window() host.Window { return v.scene.Window }
 
 // find brings the step's window forward and waits for its target.
 func (r *run) find(st *skill.Step) (v view, err error) {
+	if v, ok := r.findAgain(st); ok {
+		return v, nil
+	}
+	defer func() {
+		if r.recent = nil; err == nil && setsValue(st) {
+			r.recent = &recent{v.scene, st.In, time.Now()}
+		}
+	}()
 	timeout := r.Timeouts.Find
 	started, err := r.startUp(st)
 	if err != nil {
@@ -38,6 +47,9 @@ func (r *run) find(st *skill.Step) (v view, err error) {
 		if v.target, err = r.locate(st, st.Target, v.scene); err == nil {
 			v.to, err = r.locate(st, st.To, v.scene)
 		}
+		if i := slices.IndexFunc(v.scene.Nodes, func(n host.Node) bool { return n.Is(host.Default | host.Disabled) }); err == nil && i >= 0 && st.Key == host.Return && v.window().Dialog {
+			return unmet("Return to press "+skill.Quote(v.scene.Label(i)), "that it is disabled")
+		}
 		// Look further only if need be, but never commit to a target whose twin could be out of view.
 		if !deep && (err != nil || v.scene.Partial && st.Target != nil && r.commits(st) && r.Skill.Evidence[st.Target.Evidence].Twins > 0) {
 			if deep = true; err == nil {
@@ -47,6 +59,40 @@ func (r *run) find(st *skill.Step) (v view, err error) {
 		return err
 	})
 	return v, r.explain(st, err)
+}
+
+// recent is the scene in which the run began to set a series of values.
+type recent struct {
+	scene *host.Scene
+	place skill.Place
+	at    time.Time
+}
+
+// recentFor is how long a scene may serve the steps after its own.
+const recentFor = 500 * time.Millisecond
+
+func setsValue(st *skill.Step) bool {
+	return (st.Do == skill.Fill || st.Do == skill.Choose || st.Do == skill.Tick) && !st.Commits
+}
+
+// findAgain spares a form being read whole for each of its fields. It serves only
+// a control that its own name singles out, and reads that control afresh.
+func (r *run) findAgain(st *skill.Step) (v view, ok bool) {
+	last := r.recent
+	if last == nil || !setsValue(st) || last.place != st.In || time.Since(last.at) > recentFor || st.Target.Row != "" || r.Skill.Evidence[st.Target.Evidence].Twins > 0 {
+		return v, false
+	}
+	m, err := r.locate(st, st.Target, last.scene)
+	if err != nil || m.Element.Name == "" || r.inFront(last.scene.Window) != nil {
+		return v, false
+	}
+	now, err := r.Desktop.Read(r.ctx, m.Element.Ref)
+	if err != nil || now.Ref != m.Element.Ref || now.Role != m.Element.Role || now.Name != m.Element.Name || now.Is(host.Disabled) || now.Is(host.Offscreen) {
+		return v, false
+	}
+	now.Context, now.Origin, now.State = m.Element.Context, m.Element.Origin, now.State|m.Element.State&host.Web
+	m.Element = now
+	return view{scene: last.scene, target: m}, true
 }
 
 // explain turns a host's error into a halt that names the app.

@@ -125,10 +125,12 @@ type run struct {
 
 	windows    map[string]uint64 // the window last used in each app
 	settled    map[uint64]bool   // windows that are known to have stopped moving
-	filled     []filled          // since the last commit
-	appending  map[int]string    // by step: what its field held before it began
-	rest       bool              // the person allowed the rest of the run
-	startedUp  bool              // the starting page has been seen to
+	recent     *recent
+	lastPage   *host.Scene    // before the last step that had something to check
+	filled     []filled       // since the last commit
+	appending  map[int]string // by step: what its field held before it began
+	rest       bool           // the person allowed the rest of the run
+	startedUp  bool           // the starting page has been seen to
 	unverified string
 	output     string
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/leap-app/leap/host"
 )
 
-// loadGrace is how long a browser with no page yet is given to show one.
-const loadGrace = 1500 * time.Millisecond
+const (
+	// loadGrace is how long a browser with no page yet is given to show one.
+	loadGrace = 1500 * time.Millisecond
+	// barWait is how long one attempt at the address bar may take.
+	barWait = time.Second
+)
 
 // startUp launches the step's app if the run has not used it and it is not
 // running, and opens the skill's starting page if that is not showing.
@@ -117,45 +121,26 @@ func (r *run) openPage(w host.Window, address string, newTab bool) error {
 	if err != nil {
 		return err
 	}
-	keys := []host.Key{"mod+l"}
 	if newTab {
-		keys = []host.Key{"mod+t", "mod+l"}
-	}
-	for _, key := range keys {
-		if err := r.do(w, host.Action{Verb: host.PressKey, Key: key}); err != nil {
+		if err := r.do(w, host.Action{Verb: host.PressKey, Key: "mod+t"}); err != nil {
 			return err
 		}
-	}
-	var bar host.Element
-	if err := r.await(r.Timeouts.Find, func() error {
-		windows, err := r.Desktop.Windows(r.ctx)
-		if front, _ := host.Front(windows); err == nil && front.PID == w.PID {
-			w = front // a window without tabs opens another
-		}
-		scene, err := r.Desktop.Scene(r.ctx, w, host.Scope{})
-		if err != nil {
-			return err
-		}
-		for _, n := range scene.Nodes {
-			if bar = n.Element; bar.Role == host.TextField && bar.Is(host.Focused) && !bar.Is(host.Web) && (!newTab || scene.URL != old.URL || host.Origin(old.URL) == "" || bar.Value == "") {
-				return nil
+		if err := r.await(r.Timeouts.Find, func() error {
+			windows, err := r.Desktop.Windows(r.ctx)
+			if front, _ := host.Front(windows); err == nil && front.PID == w.PID {
+				w = front // a window without tabs opens another
 			}
-		}
-		return unmet(expected, "no address bar to open it with; open it yourself and run again")
-	}); err != nil {
-		return err
-	}
-	for _, a := range []host.Action{{Verb: host.PressKey, Key: host.SelectAll}, {Verb: host.Type, Text: address}, {Verb: host.PressKey, Key: host.Delete}} {
-		if err := r.do(w, a); err != nil { // Delete drops what the bar has completed
+			scene, err := r.Desktop.Scene(r.ctx, w, host.Scope{Page: true})
+			if err == nil && scene.Nodes[0].Ref == old.Nodes[0].Ref {
+				return unmet(expected, "no new tab to open it in; open it yourself and run again")
+			}
+			return err
+		}); err != nil {
 			return err
 		}
 	}
-	if err := r.await(r.Timeouts.Find, func() (err error) {
-		if bar, err = r.Desktop.Read(r.ctx, bar.Ref); err == nil && bar.Value != address {
-			return unmet(expected+" in the address bar", "other text there")
-		}
-		return err
-	}); err != nil {
+	// A new tab's own page may take the focus back as it loads.
+	if err := r.await(r.Timeouts.Find, func() error { return r.typeAddress(w, address) }); err != nil {
 		return err
 	}
 	r.windows[w.App.ID] = w.ID
@@ -166,6 +151,42 @@ func (r *run) openPage(w host.Window, address string, newTab bool) error {
 		scene, err := r.Desktop.Scene(r.ctx, w, host.Scope{Page: true})
 		if err == nil && (host.Origin(scene.URL) != host.Origin(address) || scene.Nodes[0].Ref == old.Nodes[0].Ref && scene.URL == old.URL) {
 			return unmet(expected, "the page %s", skill.Quote(bareAddress(scene.URL)))
+		}
+		return err
+	})
+}
+
+// typeAddress puts an address in a browser's bar, and reads it back.
+func (r *run) typeAddress(w host.Window, address string) error {
+	expected := skill.Quote(bareAddress(address)) + " in the address bar"
+	if err := r.do(w, host.Action{Verb: host.PressKey, Key: "mod+l"}); err != nil {
+		return err
+	}
+	var bar host.Element
+	if err := r.await(barWait, func() error {
+		scene, err := r.Desktop.Scene(r.ctx, w, host.Scope{})
+		if err != nil {
+			return err
+		}
+		// Its suggestions may hold the focus, but on a blank tab there is nowhere else for keys to go.
+		blank := !strings.HasPrefix(scene.URL, "http") && !strings.HasPrefix(scene.URL, "file")
+		for _, n := range scene.Nodes {
+			if bar = n.Element; bar.Role == host.TextField && !bar.Is(host.Web) && (blank || bar.Is(host.Focused)) {
+				return nil
+			}
+		}
+		return unmet(expected, "no address bar; open the page yourself and run again")
+	}); err != nil {
+		return err
+	}
+	for _, a := range []host.Action{{Verb: host.PressKey, Key: host.SelectAll}, {Verb: host.Type, Text: address}, {Verb: host.PressKey, Key: host.Delete}} {
+		if err := r.do(w, a); err != nil { // Delete drops what the bar has completed
+			return err
+		}
+	}
+	return r.await(barWait, func() (err error) {
+		if bar, err = r.Desktop.Read(r.ctx, bar.Ref); err == nil && bar.Value != address {
+			return unmet(expected, "other text there; open the page yourself and run again")
 		}
 		return err
 	})

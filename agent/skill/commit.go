@@ -14,7 +14,6 @@ func (st *Step) MustCommit() bool {
 	if st.Risk(nil) != "" {
 		return true
 	}
-	expects := func(s Sign) bool { return slices.ContainsFunc(st.Expect, func(e Expect) bool { return e.Sign == s }) }
 	switch st.Do {
 	case Fill, Choose, Tick, Read, Open, Keypad:
 		return false
@@ -26,15 +25,29 @@ func (st *Step) MustCommit() bool {
 		}
 	}
 	switch {
-	case expects(Writes) || expects(Closes) || expects(Clears) || expects(Gone):
+	case st.Expects(Writes) || st.Expects(Closes) || st.Expects(Clears) || st.Expects(Gone):
 		return true
-	case st.Do == Press && st.Target != nil && (st.Target.Role == host.PageTab || st.Target.Role == host.Link && expects(Page)):
+	case st.Do == Press && st.Target != nil && (st.Target.Role == host.PageTab || st.Target.Role == host.Link && st.Expects(Page)):
 		return false
 	case st.Into != "" && len(st.Expect) == 0:
 		return false
 	}
 	// A button that leads to another page may have submitted this one.
-	return !expects(Fields) || expects(Page) || expects(Shows)
+	return !st.Expects(Fields) || st.Expects(Page) || st.Expects(Shows)
+}
+
+// Unchecked reports whether step i commits with nothing to show for it: it
+// expects nothing itself, and no later step in its app expects a message or a file.
+func (s *Skill) Unchecked(i int) bool {
+	st := &s.Steps[i]
+	return st.Commits && len(st.Expect) == 0 && !st.Echoed && !slices.ContainsFunc(s.Steps[i+1:], func(later Step) bool {
+		return later.In.App == st.In.App && later.Commits && (later.Expects(Shows) || later.Expects(Writes))
+	})
+}
+
+// Expects reports whether a sign must follow the step.
+func (st *Step) Expects(sign Sign) bool {
+	return slices.ContainsFunc(st.Expect, func(e Expect) bool { return e.Sign == sign })
 }
 
 // Risk returns "deletes", "pays" or "sends" if the wording of a step says that

@@ -57,12 +57,14 @@ const (
 
 // Step is one thing to do. Its texts are Templates.
 type Step struct {
-	Do     Verb        `yaml:"do"`
-	In     Place       `yaml:"in,flow"`
-	Target *Target     `yaml:"target,omitempty,flow"`
-	To     *Target     `yaml:"to,omitempty,flow"`
-	Value  Template    `yaml:"value,omitempty"`
-	Append bool        `yaml:"append,omitempty"`
+	Do     Verb     `yaml:"do"`
+	In     Place    `yaml:"in,flow"`
+	Target *Target  `yaml:"target,omitempty,flow"`
+	To     *Target  `yaml:"to,omitempty,flow"`
+	Value  Template `yaml:"value,omitempty"`
+	Append bool     `yaml:"append,omitempty"`
+	// Echoed says that the app shows each number of a Type or Keypad step as it is entered.
+	Echoed bool        `yaml:"echoed,omitempty"`
 	Path   []Template  `yaml:"path,omitempty,flow"`
 	Key    host.Key    `yaml:"key,omitempty"`
 	Button host.Button `yaml:"button,omitempty"`

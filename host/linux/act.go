@@ -41,7 +41,10 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 	case host.Click:
 		button := byte(1 + slices.Index([]host.Button{host.Left, host.Middle, host.Right}, a.Button))
 		h.send(input{kind: xproto.MotionNotify, at: a.At})
-		for range max(a.Count, 1) {
+		for n := range max(a.Count, 1) {
+			if n > 0 {
+				time.Sleep(10 * time.Millisecond) // Chromium takes presses with one time stamp for one press
+			}
 			h.send(input{kind: xproto.ButtonPress, detail: button})
 			h.send(input{kind: xproto.ButtonRelease, detail: button})
 		}

@@ -106,6 +106,9 @@ func (r reader) readValue(o object, t traits, e *host.Element) {
 		if t.role == "spin button" {
 			e.Format = "number"
 		}
+		if t.role == "spin button" && t.web() { // Chromium's text of one goes stale
+			e.Value = call[map[string]string](r, o, "Accessible.GetAttributes")["valuetext"]
+		}
 	case host.Text:
 		if t.role == "text" { // a read-only text view, such as a calculator's display
 			e.Name, e.Format = r.text(o, 0), host.Display
@@ -165,12 +168,21 @@ func (r reader) segments(o object, depth int) (out []host.Segment) {
 }
 
 // selected names the selected option of a choice.
-func (r reader) selected(o object, t traits) string {
+func (r reader) selected(choice object, t traits) string {
+	o := choice
 	if kids := r.children(o); t.web() && t.role == "combo box" && len(kids) > 0 {
 		o = kids[0] // Chromium keeps the selection on the pop-up
 	}
 	if option := call[object](r, o, "Selection.GetSelectedChild", int32(0)); !option.null() {
-		return host.Tidy(property[string](r, option, "Accessible", "Name"))
+		if name := host.Tidy(property[string](r, option, "Accessible", "Name")); name != "" {
+			return name
+		}
+	}
+	if t.web() && t.role == "combo box" { // Chromium loses track of it when the focus leaves at once, but not of its position
+		attrs, options := call[map[string]string](r, choice, "Accessible.GetAttributes"), r.options(o, 0)
+		if at, _ := strconv.Atoi(attrs["posinset"]); at > 0 && at <= len(options) && attrs["setsize"] == strconv.Itoa(len(options)) {
+			return options[at-1].Name
+		}
 	}
 	return ""
 }

@@ -40,7 +40,7 @@ func namedSyms() []namedSym {
 		{0xff0d, "return"}, {0xff09, "tab"}, {0xff1b, "escape"}, {' ', "space"}, {0xff08, "backspace"}, {0xffff, "delete"},
 		{0xff63, "insert"}, {0xff50, "home"}, {0xff51, "left"}, {0xff52, "up"}, {0xff53, "right"}, {0xff54, "down"},
 		{0xff55, "pageup"}, {0xff56, "pagedown"}, {0xff57, "end"}, {0xff67, "menu"},
-		{0xff8d, "return"}, {0xfe20, "tab"}, {0xff9f, "delete"}, {0xff95, "home"}, {0xff96, "left"}, {0xff97, "up"},
+		{0xff8d, "return"}, {0xff0a, "return"}, {0xfe20, "tab"}, {0xff9f, "delete"}, {0xff95, "home"}, {0xff96, "left"}, {0xff97, "up"},
 		{0xff98, "right"}, {0xff99, "down"}, {0xff9a, "pageup"}, {0xff9b, "pagedown"}, {0xff9c, "end"},
 	}
 	for i := range xproto.Keysym(12) {

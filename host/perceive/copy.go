@@ -35,6 +35,9 @@ func (f *fuser) copyBy(m moment, seq int) *Source {
 	}
 	text := strings.TrimSpace(c.Text)
 	f.copies = append(f.copies, copied{seq: seq, text: text})
+	if len(text) >= minSecret {
+		f.gate.copied = append(f.gate.copied, host.Tidy(text))
+	}
 	if m.scene == nil {
 		return &Source{}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/leap-app/leap/host"
 )
@@ -59,6 +60,7 @@ func (m moment) mayEdit(el host.Element) bool {
 // edits finds which of the controls the gesture changed, and to what.
 func (f *fuser) edits(m moment, controls []host.Element) []edit {
 	var out []edit
+	alone := !slices.ContainsFunc(controls, func(el host.Element) bool { return el.Ref != controls[0].Ref && el.Role.HoldsValue() })
 	for _, el := range controls {
 		if !el.Role.HoldsValue() || !m.mayEdit(el) || slices.ContainsFunc(out, func(e edit) bool { return e.after.Ref == el.Ref }) {
 			continue
@@ -71,9 +73,9 @@ func (f *fuser) edits(m moment, controls []host.Element) []edit {
 		if known && m.start.Sub(f.previous.end) < echoLag && f.lastSet(el.Ref) {
 			e.before = c.last // the field may not have shown all of the last edit yet
 		}
-		f.settle(m, &e, len(controls) == 1)
+		f.settle(m, &e, alone)
 		switch {
-		case el.Role == host.Password && m.kind == typing && m.typed() != "" && (len(controls) == 1 || e.after.Length < 0):
+		case el.Role == host.Password && m.kind == typing && m.typed() != "" && (alone && el.Ref == controls[0].Ref || e.after.Length < 0):
 		case e.value == e.before, el.Role == host.Radio && e.value != "true":
 			continue
 		case el.Role == host.Password && m.kind != typing && (len(e.value) <= len(e.before) || known && len(e.value) == len(c.last)):
@@ -91,15 +93,23 @@ func (f *fuser) lastSet(ref host.Ref) bool {
 	return n > 0 && f.entries[n-1].Kind == Set && f.entries[n-1].Element.Ref == ref
 }
 
+// breaksLine reports whether a gesture is a Return that made a new line, rather than sent the text.
+func (m moment) breaksLine(el host.Element) bool {
+	if el.Role != host.TextArea || m.key != host.Return && m.key != "shift+return" {
+		return false
+	}
+	was, _ := m.past.stateAt(el.Ref, m.start)
+	return slices.ContainsFunc(m.past.sightings(el.Ref, m.start), func(s sighting) bool {
+		return (s.at.Before(m.end.Add(echoLag)) || s.at.Before(m.until)) && strings.Count(s.el.Value, "\n") > strings.Count(was.Value, "\n")
+	})
+}
+
 // wrote tells a key or menu item that writes in a field from one whose action,
 // such as sending or opening, changes the field in passing.
 func (f *fuser) wrote(m moment, e edit) bool {
 	_, name := m.key.Split()
 	if m.kind == typing || m.kind == pressing && name != "return" {
 		return true
-	}
-	if name == "return" && e.after.Role == host.TextArea {
-		return strings.Count(e.value, "\n") > strings.Count(e.before, "\n")
 	}
 	if c, ok := m.clipboard(); ok && m.kind != pressing && (c.Concealed && len(e.value) > len(e.before) || c.Text != "" && strings.Count(e.value, c.Text) > strings.Count(e.before, c.Text)) {
 		return true
@@ -121,6 +131,9 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 	echoed := false // it was read a while after the last key
 	for _, s := range m.past.sightings(e.after.Ref, m.start) {
 		v := stateOf(s.el)
+		if s.el.Role == host.Choice && v == "" {
+			continue // between one option and the next
+		}
 		if s.done.After(m.until) {
 			again := m.next.kind == clicking && s.el.Bounds.Has(m.next.at) && !s.el.Role.IsText()
 			if continues && s.el.Role.IsText() || again || s.at.After(m.end.Add(echoLag)) && s.at.After(m.until) || echoed && e.value != e.before {
@@ -215,12 +228,15 @@ func (f *fuser) describeText(m moment, ed edit, c *control, e *Entry) {
 		switch typed := m.typed(); {
 		case el.Role != host.Password:
 			f.gate.add(strings.TrimPrefix(ed.value, c.first))
-		case pasted && clip.Text != "":
+		case pasted:
 			f.gate.add(clip.Text)
 		case typed != "" && !strings.Contains(typed, host.UnknownText):
 			f.gate.add(typed)
-		case el.Length >= minSecret && !slices.Contains(f.gate.lengths, el.Length):
-			f.gate.lengths = append(f.gate.lengths, el.Length)
+		case el.Length >= minSecret:
+			// Its keys were not seen, so it may have been pasted.
+			if f.gate.lengths = append(f.gate.lengths, el.Length); utf8.RuneCountInString(strings.TrimRight(clip.Text, "\r\n")) == el.Length {
+				f.gate.add(clip.Text)
+			}
 		}
 		return
 	}

@@ -60,6 +60,14 @@ func (f *fuser) effects(m moment, acted *host.Element) []Effect {
 		} else if was[i].Title != w.Title {
 			out = append(out, Effect{Kind: Retitled, Text: w.Title, Was: was[i].Title})
 		}
+		if before != nil && before.Prompting() && len(after) > 0 && !after[len(after)-1].Prompting() {
+			// The page is back, and what is new in it is what it did not show before the prompt.
+			under, _ := lastWhere(m.past.shots, func(s shot) bool {
+				return s.window.ID == w.ID && s.scene != nil && s.end.Before(m.start) && !s.scene.Prompting()
+			})
+			out, before = append(out, Effect{Kind: Vanished}), under.scene
+			after = slices.DeleteFunc(after, (*host.Scene).Prompting)
+		}
 		if before != nil && len(after) > 0 && !(m.kind == scrolling && before.Partial) {
 			out = append(out, f.changes(before, after, acted)...)
 			out = append(out, newLines(before, after, m.past.ticking)...)
@@ -87,7 +95,7 @@ func (f *fuser) changes(before *host.Scene, after []*host.Scene, acted *host.Ele
 		case i >= 0 || n.Is(host.Offscreen) || before.URL != "" && !n.Is(host.Web) && before.Nodes[0].Role == host.Page && n.Role != host.Dialog && n.Role != host.MenuItem:
 		case n.Role == host.MenuItem || n.Role == host.Option && before.Nodes != nil:
 			add(Effect{Kind: MenuShown})
-		case n.Role.HoldsValue():
+		case n.Role.HoldsValue() && (n.Is(host.Web) || last.URL == "" || last.Prompting()):
 			add(Effect{Kind: FormShown})
 		}
 	}
@@ -100,15 +108,11 @@ func (f *fuser) changes(before *host.Scene, after []*host.Scene, acted *host.Ele
 // Content returns the lines of a scene that tell of what an app has done. It
 // leaves out the text of menus and of a browser's own controls.
 func Content(s *host.Scene) []host.Line {
+	prompting := s.Prompting()
 	return slices.DeleteFunc(slices.Clone(s.Lines()), func(l host.Line) bool {
 		return s.Enclosing(l.Node, host.Menu, host.MenuItem) >= 0 ||
-			s.URL != "" && !s.Nodes[l.Node].Is(host.Web) && !inPrompt(s, l.Node)
+			s.URL != "" && !s.Nodes[l.Node].Is(host.Web) && !(prompting && s.Enclosing(l.Node, host.Dialog) >= 0)
 	})
-}
-
-// inPrompt reports whether a node is in a browser's prompt, such as alert(), which hides the page.
-func inPrompt(s *host.Scene, node int) bool {
-	return s.Enclosing(node, host.Dialog) >= 0 && !slices.ContainsFunc(s.Nodes, func(n host.Node) bool { return n.Role == host.Page })
 }
 
 // newLines lists the text that appeared, lasting lines first.
@@ -163,6 +167,14 @@ func Shape(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// ShowsNumber reports whether a line ends in a number, however it groups the digits.
+func ShowsNumber(line, number string) bool {
+	bare := strings.NewReplacer(",", "", ".", "", "'", "", " ", "").Replace
+	rest, ok := strings.CutSuffix(bare(line), strings.TrimLeft(bare(number), "0"))
+	rest = strings.TrimRight(rest, "0")
+	return ok && strings.ContainsFunc(line, unicode.IsDigit) && (rest == "" || !unicode.IsDigit(rune(rest[len(rest)-1])))
 }
 
 // files lists the files written after a gesture: those in watched folders, and

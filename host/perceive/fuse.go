@@ -207,7 +207,18 @@ func (f *fuser) emit(m moment, e Entry) {
 
 func (f *fuser) takeKeys(m moment) {
 	focused := f.focused(m)
-	edits := f.edits(m, focused)
+	if len(focused) > 0 && m.breaksLine(focused[0]) {
+		m.kind, m.key, m.strokes = typing, "", []host.Event{{Text: "\n"}}
+	}
+	edits := f.edits(m, append(focused, m.passedThrough()...))
+	if m.scene != nil {
+		slices.SortStableFunc(edits, func(a, b edit) int { return m.scene.Find(a.after.Ref) - m.scene.Find(b.after.Ref) })
+	}
+	// A password that grew before a key says nothing about that key.
+	if m.kind == pressing && !pastes(m.key) && len(edits) == 1 && edits[0].after.Role == host.Password {
+		f.emitEdits(m, edits)
+		edits = nil
+	}
 	var focus *host.Element
 	if len(focused) > 0 {
 		focus = &focused[0]
@@ -261,7 +272,7 @@ func (f *fuser) pressByKey(m moment, focus *host.Element) bool {
 		}
 	}
 	// In a native window, a button keeps the focus after a click while the app takes Return for its own.
-	if focus != nil && (focus.Role == host.MenuItem || t == nil && (focus.Is(host.Web) || m.window.Dialog || f.previous.key.Moves()) &&
+	if focus != nil && (focus.Role == host.MenuItem || t == nil && (m.place().URL != "" || m.window.Dialog || f.previous.key.Moves()) &&
 		(focus.Role == host.PushButton || focus.Role == host.Link && m.key == host.Return)) {
 		if scene, i := m.past.holding(focus.Ref, m.start); scene != nil {
 			t = &target{scene: scene, node: i}
@@ -323,6 +334,23 @@ func (f *fuser) focused(m moment) []host.Element {
 		known := slices.ContainsFunc(out, func(el host.Element) bool { return el.Ref == r.el.Ref })
 		if m.kind == typing && r.focus && r.at.After(from) && !r.at.After(to) && !known {
 			out = append(out, r.el)
+		}
+	}
+	return out
+}
+
+// passedThrough lists the controls that changed while keys came faster than an
+// app reports its focus, so that some may have had it unannounced.
+func (m moment) passedThrough() (out []host.Element) {
+	if m.scene == nil || m.kind != typing && !m.key.Moves() || m.key == host.Tab || m.next.key != host.Tab || len(m.strokes) > 3 || m.next.start.Sub(m.start) > focusLag/4 {
+		return nil
+	}
+	for _, n := range m.scene.Nodes {
+		if n.Role.HoldsValue() && slices.ContainsFunc(m.past.sightings(n.Ref, m.start), func(s sighting) bool {
+			fits := n.Role == host.Choice || n.Role == host.Checkbox || n.Role == host.Radio || s.el.Value != "" && s.el.Value == m.typed()
+			return fits && s.at.Before(m.end.Add(echoLag)) && stateOf(s.el) != stateOf(n.Element)
+		}) {
+			out = append(out, n.Element)
 		}
 	}
 	return out

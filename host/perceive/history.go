@@ -90,12 +90,13 @@ func (h *history) forget(t time.Time) {
 	type slot struct {
 		window uint64
 		root   host.Role
+		prompt bool
 	}
 	h.shots = keepLatest(h.shots, func(s shot) bool { return s.end.Before(t) }, func(s shot) slot {
 		if s.scene == nil || !slices.ContainsFunc(open, func(w host.Window) bool { return w.ID == s.window.ID }) {
 			return slot{}
 		}
-		return slot{s.window.ID, s.scene.Nodes[0].Role}
+		return slot{s.window.ID, s.scene.Nodes[0].Role, s.scene.Prompting()}
 	})
 	h.readings = keepLatest(h.readings, func(r reading) bool { return r.at.Before(t) }, func(r reading) bool { return r.focus })
 	h.stacks = keepLatest(h.stacks, func(s stack) bool { return s.at.Before(t) }, func(stack) bool { return true })

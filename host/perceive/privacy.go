@@ -20,10 +20,16 @@ const minSecret = 4
 // another road, such as a page that echoes one or an address that carries one.
 type gate struct {
 	secrets []string // texts known to be secret
+	copied  []string // texts that were copied, any of which may be one
 	lengths []int    // the lengths of passwords whose keys were not seen
 }
 
-func (g gate) clone() gate { return gate{slices.Clone(g.secrets), slices.Clone(g.lengths)} }
+func (g gate) clone() gate {
+	return gate{slices.Clone(g.secrets), slices.Clone(g.copied), slices.Clone(g.lengths)}
+}
+
+// size changes whenever the gate learns of something to withhold.
+func (g gate) size() int { return len(g.secrets) + len(g.copied) + len(g.lengths) }
 
 func (g *gate) add(secret string) {
 	secret = strings.TrimSpace(secret)
@@ -64,9 +70,16 @@ func (g gate) pass(e Entry, p *patterns, afterSecret bool) Entry {
 	shown := func(s string) string {
 		s = p.userinfo.ReplaceAllString(p.secretPair.ReplaceAllString(s, "${1}"+Redacted), "://")
 		if afterSecret {
-			s = g.maskByLength(p.query.ReplaceAllString(s, Redacted))
+			s = p.query.ReplaceAllString(s, Redacted)
 		}
-		return text(s)
+		for _, c := range g.copied {
+			standIn := Redacted
+			if Shape(c) == "#" {
+				standIn = "0" // that a number showed is still worth knowing
+			}
+			s = ReplaceWords(s, c, standIn)
+		}
+		return g.maskByLength(text(s))
 	}
 	address := func(s string) string {
 		s = p.userinfo.ReplaceAllString(s, "://")
@@ -84,6 +97,8 @@ func (g gate) pass(e Entry, p *patterns, afterSecret bool) Entry {
 		out.Value, out.Length, out.Segments = "", 0, nil
 		if !out.Role.IsControl() { // a password may well be "Password", and a field's label must survive that
 			out.Name, out.Label = shown(out.Name), shown(out.Label)
+		} else if out.Name == "" && strings.Count(out.Label, " ") > 1 { // but not a sentence beside the field
+			out.Label = shown(out.Label)
 		}
 		out.Row, out.Near = shown(out.Row), slices.Clone(out.Near)
 		for i := range out.Near {
@@ -111,11 +126,11 @@ func (g gate) pass(e Entry, p *patterns, afterSecret bool) Entry {
 }
 
 // maskByLength withholds words that could be an unseen password: those of its
-// length that are not plain words.
+// length that are quoted or are not plain words.
 func (g gate) maskByLength(s string) string {
 	for word := range strings.FieldsSeq(s) {
 		for _, w := range []string{word, strings.Trim(word, `.,:;"'()`)} {
-			if slices.Contains(g.lengths, utf8.RuneCountInString(w)) && strings.ContainsFunc(strings.TrimRight(w, ".,:;!"), func(r rune) bool { return !unicode.IsLetter(r) }) {
+			if slices.Contains(g.lengths, utf8.RuneCountInString(w)) && (Quotes(word, w) || strings.ContainsFunc(strings.TrimRight(w, ".,:;!"), func(r rune) bool { return !unicode.IsLetter(r) })) {
 				s = strings.ReplaceAll(s, w, Redacted)
 			}
 		}

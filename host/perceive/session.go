@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +39,8 @@ type Desktop interface {
 type Options struct {
 	Rules   *Rules
 	Folders []string // where to watch for written files
+	// Own is Leap's own folder, whose files are no effect of anything.
+	Own string
 	// HideSecureKeys drops keys while a password field has the keyboard, as
 	// macOS does, where the system itself does not.
 	HideSecureKeys bool
@@ -196,6 +199,9 @@ func (s *Session) take(e host.Event) {
 		s.copiedAt = e.At
 		s.clipBell.ring()
 	case host.FileWritten:
+		if s.opts.Own != "" && strings.HasPrefix(e.Text, s.opts.Own+"/") {
+			return
+		}
 		s.past.files = append(s.past.files, e)
 	default:
 		if e.Text == "" && !e.Key.Moves() {
@@ -348,7 +354,7 @@ func (s *Session) save(f *fuser) error {
 	if from == len(entries) && from == len(s.saved) && s.secrets >= 0 {
 		return nil
 	}
-	secrets := len(f.gate.secrets) + len(f.gate.lengths)
+	secrets := f.gate.size()
 	change := Change{From: from, Entries: entries[from:], Erase: secrets != s.secrets}
 	if s.secrets < 0 { // the last save failed, so what the store holds is not known
 		change.From, change.Entries = 0, entries

@@ -114,7 +114,7 @@ func (s *Session) scopeFor(w host.Window, pointer host.Point) host.Scope {
 	if scene == nil || scene.URL == "" {
 		return host.Scope{}
 	}
-	page := slices.IndexFunc(scene.Nodes, func(n host.Node) bool { return n.Role == host.Page })
+	page := scene.Page()
 	focus, known := s.past.focusAt(w, time.Now())
 	inBrowser := known && !focus.Is(host.Web) || w.Bounds.Has(pointer) && (page < 0 || !scene.Nodes[page].Bounds.Has(pointer))
 	return host.Scope{Page: !inBrowser}

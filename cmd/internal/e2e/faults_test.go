@@ -159,7 +159,7 @@ func pasted(target string) []byte {
 
 func TestShortcutsFollowTheLayout(t *testing.T) {
 	u := newUser(t)
-	page := `<h1>Drop zone</h1><p id=out></p><script>onpaste = e => save({name: e.clipboardData.getData('text').length})</script>`
+	page := `<h1>Drop zone</h1><p id=out></p><script>addEventListener('paste', e => save({name: e.clipboardData.getData('text').length}))</script>`
 	site := u.serve(page)
 	copyFromOutside(u, "UTF8_STRING", []byte("four"))
 	s := u.teach(func() {

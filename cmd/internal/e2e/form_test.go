@@ -76,6 +76,7 @@ func TestFormByKeyboardAtFullSpeed(t *testing.T) {
 			u.Type("Ann Lee\tann@example.org\tS\t \t \t03052030\t\ttaught-s3cret\n")
 			u.See("Saved Ann Lee")
 		})
+		wantBooking(u, site, 1, practice.Booking{Name: "Ann Lee", Email: "ann@example.org", Ticket: "Stalls", Seat: "Aisle", Date: "2030-03-05", Password: "taught-s3cret", Vegetarian: true})
 		u.wantSteps(s, "Fill Name with {{name}}", "Fill Email with {{email}}", "Choose {{ticket}} in Ticket", "Tick Vegetarian",
 			"Choose {{seat}} in Seat", "Fill Date with {{date}}", "Fill Password with {{password}}", "Press Return in Password")
 		u.run("password=other-s3cret")
@@ -168,7 +169,7 @@ func TestDetoursAndPages(t *testing.T) {
 	page("/new", `<form method=post action=/thanks><label>Name <input name=name></label><label><input type=checkbox>Private</label><button>Add</button></form>`)
 	page("/thanks", `<h1>Thank you</h1><p>NAME is contact number 1041.`)
 	home := u.listen(mux)
-	u.Visit("about:blank")
+	u.serve("<h1>Elsewhere</h1>")
 	s := u.teach(func() {
 		u.Visit(home)
 		u.Click(host.Link, "Help")

@@ -87,7 +87,9 @@ func newUser(t *testing.T) *user {
 				os.CopyFS(filepath.Join(dir, strings.ReplaceAll(t.Name(), "/", "-")), onlyFiles{os.DirFS(filepath.Join(u.leap.Home, "profiles/default"))})
 			}
 		}
-		u.do(nil, "daemon", "stop")
+		if err := u.leap.Do(nil, "daemon", "stop"); err != nil {
+			t.Error(err)
+		}
 	})
 	return u
 }

@@ -22,8 +22,15 @@ func (u *user) mousepad(args ...string) rig.App {
 
 func (u *user) saveAs(path string) {
 	u.Find(host.TextField, "Name")
-	u.Key("ctrl+a")
-	u.Do("type", "--delay", "25", path)
+	u.Await("the path in the dialog", func(s *host.Scene) bool { // its completion garbles quick typing now and then
+		if i := s.Focus(); i >= 0 && s.Nodes[i].Value == path {
+			return true
+		}
+		u.Key("ctrl+a")
+		u.Do("type", "--delay", "25", path)
+		return false
+	})
+	u.Find(host.PushButton, "Save")
 }
 
 func TestMousepadNewNoteSaveAs(t *testing.T) {
@@ -35,7 +42,9 @@ func TestMousepadNewNoteSaveAs(t *testing.T) {
 		u.Click(host.Menu, "File")
 		u.Click(host.MenuItem, "New")
 		u.See("Untitled 2")
-		u.Type("Dear Ann,\nthe frist")
+		u.Type("Dear Ann,")
+		u.Key("Return")
+		u.Type("the frist")
 		u.Key("ctrl+BackSpace")
 		u.Type("first note.")
 		u.Key("ctrl+o") // a dialog that is cancelled
@@ -91,7 +100,7 @@ func TestCalculatorResultIntoMousepad(t *testing.T) {
 		steps     []string
 		params    []string
 	}{
-		"typed": {func(u *user) { u.Type("12*34\n") },
+		"typed": {func(u *user) { u.Type("12*34"); u.Key("Return") },
 			[]string{"Type {{keys}} in galculator", "Press Return in galculator"}, []string{"keys=111*9"}},
 		"clicked": {func(u *user) {
 			for _, key := range strings.Fields("1 2 * 3 4 =") {
@@ -138,7 +147,7 @@ func TestNativeDialogWithPassword(t *testing.T) {
 			u.Key("Tab")
 			u.Type("taught-s3cret")
 			u.Click(host.Choice, "Plan")
-			u.Do("sleep", "0.3", "key", "Down", "Down", "Return")
+			u.Do("sleep", "0.3", "key", "Down", "Return")
 			u.Click(host.PushButton, "OK")
 		})
 		answered("taught", "ann|taught-s3cret|Pro")

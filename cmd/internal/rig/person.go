@@ -94,7 +94,7 @@ func (p *Person) See(text string) {
 // id or text, at rest, and returns its bounds. An empty name fits any.
 func (p *Person) Find(role host.Role, name string) (box host.Rect) {
 	p.Await(fmt.Sprintf("the %s %q", role, name), func(s *host.Scene) bool {
-		inPage := slices.ContainsFunc(s.Nodes, func(n host.Node) bool { return n.Role == host.Page })
+		inPage := s.Page() >= 0
 		for i, n := range s.Nodes {
 			if n.Role == role && !n.Is(host.Offscreen) && !n.Is(host.Disabled) && (n.Is(host.Web) || !inPage || role == host.MenuItem) && (name == "" || n.ID == name || s.Label(i) == name) {
 				still := box == n.Bounds
@@ -147,7 +147,7 @@ func (p *Person) Switch(app string) {
 func (p *Person) Visit(url string) {
 	var old host.Ref
 	page := func(s *host.Scene) host.Ref {
-		if i := slices.IndexFunc(s.Nodes, func(n host.Node) bool { return n.Role == host.Page }); i >= 0 && i+1 < len(s.Nodes) && s.Nodes[i+1].Parent == i {
+		if i := s.Page(); i >= 0 && i+1 < len(s.Nodes) && s.Nodes[i+1].Parent == i {
 			return s.Nodes[i].Ref
 		}
 		return ""

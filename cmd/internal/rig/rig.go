@@ -20,7 +20,7 @@ import (
 )
 
 // Patience is how long the rig waits for anything.
-const Patience = 30 * time.Second
+const Patience = 20 * time.Second
 
 // Await tests a condition until it returns nil, or returns its last error.
 func Await(condition func() error) error {

@@ -85,7 +85,7 @@ func readReply(r io.Reader) ([]byte, error) {
 		}
 		switch head[0] {
 		case 0:
-			return nil, fmt.Errorf("X error %d", head[1])
+			return nil, fmt.Errorf("the X server answered with error %d", head[1])
 		case 1:
 			body := make([]byte, 4*binary.LittleEndian.Uint32(head[4:]))
 			_, err := io.ReadFull(r, body)

@@ -135,6 +135,10 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 			continue // between one option and the next
 		}
 		if s.done.After(m.until) {
+			if exact && len(v) > len(expected) && strings.HasPrefix(v, expected) {
+				e.after, e.value = s.el, expected // the rest is from later keys
+				return
+			}
 			again := m.next.kind == clicking && s.el.Bounds.Has(m.next.at) && !s.el.Role.IsText()
 			if continues && s.el.Role.IsText() || again || s.at.After(m.end.Add(echoLag)) && s.at.After(m.until) || echoed && e.value != e.before {
 				break
@@ -159,7 +163,8 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 		return
 	}
 	for _, full := range []string{expected, m.typed()} { // the second, if it typed over a selection
-		if exact && strings.HasPrefix(full, e.value) && (e.value != "" || e.before == "") {
+		// With none of it seen, only a field that surely had the keyboard is taken to have got it.
+		if exact && strings.HasPrefix(full, e.value) && !strings.HasSuffix(e.value, m.typed()) && (e.value != "" || e.before == "" && m.hadFocus(e.after.Ref)) {
 			e.value = full
 			return
 		}
@@ -167,6 +172,11 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 	if !exact && !continues && m.next.kind != missing && m.next.start.Sub(m.end) < echoLag/8 && len(m.past.sightings(e.after.Ref, m.until)) == 0 {
 		e.doubt = "the field went away before its last characters showed"
 	}
+}
+
+func (m moment) hadFocus(ref host.Ref) bool {
+	el, _ := m.past.focusAt(m.window, m.end)
+	return el.Ref == ref
 }
 
 func (m moment) mayEditNext(el host.Element) bool {

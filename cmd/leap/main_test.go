@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/leap-app/leap/app/api"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"leap": main}) }
+
+// TestScripts uses the real command, and the app that it starts, on the practice desktop.
+func TestScripts(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata", RequireExplicitExec: true, RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			home := filepath.Join(env.WorkDir, "home")
+			env.Setenv("LEAP_HOME", home)
+			env.Setenv("PROFILE", filepath.Join(home, "profiles", "default"))
+			env.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(env.WorkDir, "no-bus")) // keeps a real keyring out of it
+			env.Defer(func() {
+				stop := exec.Command("leap", "daemon", "stop")
+				stop.Env = []string{"LEAP_HOME=" + home}
+				stop.Run()
+			})
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// exits CODE ARG... runs leap, which must exit with that code.
+			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
+				code := 0
+				var exit *exec.ExitError
+				if err := ts.Exec("leap", args[1:]...); errors.As(err, &exit) {
+					code = exit.ExitCode()
+				} else {
+					ts.Check(err)
+				}
+				if strconv.Itoa(code) != args[0] {
+					ts.Fatalf("exit code %d, want %s", code, args[0])
+				}
+			},
+			// teach NAME demonstrates a booking for Ann, with the password too if a second argument is given.
+			"teach": func(ts *testscript.TestScript, _ bool, args []string) {
+				commands := [][]string{{"teach", "start", "--name", args[0], "book a ticket"}, {"mock", "click", "Name"}, {"mock", "type", "Ann"}}
+				if len(args) > 1 {
+					commands = append(commands, []string{"mock", "click", "Password"}, []string{"mock", "type", args[1]})
+				}
+				for _, c := range append(commands, []string{"mock", "click", "Book"}, []string{"teach", "stop", "--json"}) {
+					ts.Check(ts.Exec("leap", c...))
+				}
+			},
+			// crash kills the app as kill -9 does.
+			"crash": func(ts *testscript.TestScript, _ bool, _ []string) {
+				status, err := api.NewClient(api.Profile{Home: ts.Getenv("LEAP_HOME"), Name: "default"}, api.Caller{}).Status(t.Context())
+				ts.Check(err)
+				ts.Check(syscall.Kill(status.PID, syscall.SIGKILL))
+			},
+			// private FILE... checks that only the owner can use each file.
+			"private": func(ts *testscript.TestScript, _ bool, args []string) {
+				for _, path := range args {
+					if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
+						ts.Fatalf("%s is not private: %v", path, err)
+					}
+				}
+			},
+		},
+	})
+}

@@ -1,0 +1,43 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"image"
+)
+
+// ErrTaken means that another app, or the system, has a hotkey.
+var ErrTaken = errors.New("another app has that shortcut")
+
+// A Catcher takes keys before the front app gets them.
+//
+// In both methods only a fresh press by the person counts: not a key that was
+// already down, not its repeats, and not the Actor's own. pressed must not block.
+// release may be called more than once.
+type Catcher interface {
+	// Hotkey holds a key with modifiers until release. It needs no permission
+	// and works while keys are hidden.
+	Hotkey(k Key, pressed func()) (release func(), err error)
+	// Swallow holds plain keys too, such as Tab, for the moments that a hint
+	// shows. It fails if keys cannot be caught now, as under Secure Input.
+	Swallow(keys []Key, pressed func(Key)) (release func(), err error)
+}
+
+// A CaretReader is a Reader that can tell where text would be typed.
+type CaretReader interface {
+	// Caret returns the bounds of a text field's insertion point; the zero Rect if the app does not say.
+	Caret(ctx context.Context, field Ref) (Rect, error)
+}
+
+// A Camera is a Reader that can take pictures.
+type Camera interface {
+	// Capture returns an area of the screen. It may have more pixels than the area has points.
+	Capture(ctx context.Context, area Rect) (image.Image, error)
+}
+
+// A Monitor is a Host that the system can hinder for a while: by hiding keys,
+// taking back a permission, or locking the screen.
+type Monitor interface {
+	// Hindrances lists what is in the way now, each with what to do. It is cheap and waits on no app.
+	Hindrances() []Check
+}

@@ -34,6 +34,15 @@ type Options struct {
 	Keyring  vault.Keyring // may be nil
 	// MockOnly makes every request use the practice desktop.
 	MockOnly bool
+
+	// The rest may be nil.
+
+	FrontEnd FrontEnd
+	// Hindrances says what the system puts in Leap's way now, and what to do.
+	// watching says that Leap is using the desktop.
+	Hindrances        func(watching bool) []string
+	ExcludeFromBackup func(dir string) error
+	SelfTest          SelfTest
 }
 
 // App is a profile's running service. Its methods are safe for concurrent use.
@@ -47,6 +56,10 @@ type App struct {
 	gate     *safety.Gate
 	events   broker
 	practice *mock.Desktop
+	recorder recorder
+
+	stir       chan struct{} // wakes upkeep
+	stopUpkeep func()
 
 	// desktop is held by the run or the demonstration that is using it.
 	desktop chan struct{}
@@ -55,12 +68,16 @@ type App struct {
 	// teachOp serialises starting and stopping a demonstration.
 	teachOp sync.Mutex
 
-	mu       sync.Mutex // guards the rest
-	native   host.Host
-	teaching *teaching
-	unseen   *ending // of a demonstration that stopped by itself
-	runs     map[string]context.CancelFunc
-	running  string // the skill that is driving the desktop
+	mu        sync.Mutex // guards the rest
+	native    host.Host
+	teaching  *teaching
+	unseen    *ending // of a demonstration that stopped by itself
+	runs      map[string]context.CancelFunc
+	running   string // the skill that is driving the desktop
+	hint      *hint
+	attention []string
+	claims    int // of the login session's desktop, by Record and by a run or a demonstration
+	claimed   *os.File
 }
 
 // Open takes a profile for this process, and clears up after any crash.
@@ -73,6 +90,7 @@ func Open(opts Options) (a *App, err error) {
 		opts: opts, library: skill.Library{Dir: p.Path("skills")}, vault: &vault.Vault{Dir: p.Path("secrets"), Keyring: opts.Keyring},
 		files:    config.Files{User: filepath.Join(p.Home, "config.yaml"), Profile: p.Path("config.yaml")},
 		practice: mock.New(mock.Practice()), desktop: make(chan struct{}, 1), runs: map[string]context.CancelFunc{},
+		stir: make(chan struct{}, 1),
 	}
 	if a.lock, err = lockFile(p.Path("leap.lock"), ""); errors.Is(err, errLocked) {
 		return nil, ErrRunning
@@ -95,6 +113,12 @@ func Open(opts Options) (a *App, err error) {
 		Answered: func(r safety.Request, d safety.Decision) {
 			a.events.publish(api.Event{Kind: api.Answered, Run: r.Run, Approval: approval(r), Text: string(d.Answer)})
 		}}
+	_, missing := os.Stat(p.Path(historyDir, recordSwitch))
+	a.recorder.on.Store(missing == nil)
+	ctx, cancel := context.WithCancel(context.Background())
+	var upkeep sync.WaitGroup
+	upkeep.Go(func() { a.upkeep(ctx) })
+	a.stopUpkeep = func() { cancel(); upkeep.Wait() }
 	return a, nil
 }
 
@@ -103,14 +127,15 @@ var ErrRunning = errors.New("this profile's app is already running; stop it with
 
 // Close cancels any run, saves any demonstration and lets go of the profile.
 func (a *App) Close() error {
+	a.stopUpkeep()
 	a.Stop("")
 	_, _ = a.TeachStop() // what cannot be learned now stays recorded for relearn
 	a.desktop <- struct{}{}
+	err := a.recorder.close()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	var err error
 	if a.native != nil {
-		err = a.native.Close()
+		err = errors.Join(err, a.native.Close())
 	}
 	return errors.Join(err, a.store.Close(), a.lock.Close())
 }
@@ -120,6 +145,7 @@ func (a *App) Status() api.Status {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s := api.Status{Running: true, PID: os.Getpid(), Version: api.Version, Profile: a.opts.Profile.Name, Run: a.running, Approvals: len(a.gate.Waiting())}
+	s.Recording, s.Paused, s.Attention = a.recorder.on.Load(), a.recorder.paused.Load(), a.attention
 	if t := a.teaching; t != nil && t.session != nil {
 		s.Teaching, s.Paused, s.Warnings = true, t.session.Paused(), t.warnings
 	}

@@ -54,28 +54,48 @@ func (a *App) host(c api.Caller, cfg config.Config) (host.Host, error) {
 		a.native = nil
 	}
 	h, err := a.opts.OpenHost()
-	if err == nil {
-		a.native = h
+	if err != nil {
+		return nil, err
 	}
-	return h, err
+	if a.native = h; a.opts.FrontEnd != nil {
+		a.native = apart{h, a.opts.FrontEnd}
+	}
+	return a.native, nil
 }
 
-// claim takes the login session's desktop for this profile. The caller holds a.desktop.
+// freeDesktop ends a run's or a demonstration's hold on a.desktop, so that Record can go on.
+func (a *App) freeDesktop() {
+	<-a.desktop
+	a.stirUpkeep()
+}
+
+// claim takes the login session's desktop for this profile, until every claim is released.
 func (a *App) claim(h host.Host) (release func(), err error) {
 	if h.Session() == "" {
 		return func() {}, nil
 	}
-	dir, err := api.RuntimeDir()
-	if err != nil {
-		return nil, err
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.claims == 0 {
+		dir, err := api.RuntimeDir()
+		if err != nil {
+			return nil, err
+		}
+		a.claimed, err = lockFile(filepath.Join(dir, h.Session()+".lock"), "the profile in "+a.opts.Profile.Path())
+		if errors.Is(err, errLocked) {
+			return nil, fmt.Errorf("the desktop is in use: %w; wait until it has finished teaching or running, or switch its Record off", err)
+		} else if err != nil {
+			return nil, err
+		}
 	}
-	f, err := lockFile(filepath.Join(dir, h.Session()+".lock"), "the profile in "+a.opts.Profile.Path())
-	if errors.Is(err, errLocked) {
-		return nil, fmt.Errorf("the desktop is in use: %w; wait until it has finished teaching or running", err)
-	} else if err != nil {
-		return nil, err
-	}
-	return func() { f.Close() }, nil
+	a.claims++
+	return func() {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if a.claims--; a.claims == 0 {
+			a.claimed.Close()
+		}
+	}, nil
 }
 
 // Mock has the practice desktop's person do something, and returns what is then on its screen.
@@ -101,13 +121,7 @@ func (a *App) Mock(in api.MockInput) (api.MockScreen, error) {
 // Doctor checks everything that teaching and replay depend on.
 func (a *App) Doctor(ctx context.Context, c api.Caller) api.Report {
 	report := api.Report{OK: true, Backend: "native"}
-	add := func(name, fine string, err error) {
-		check := api.Check{Name: name, OK: err == nil, Detail: fine}
-		if err != nil {
-			check.Detail, report.OK = Explain(err).Message, false
-		}
-		report.Checks = append(report.Checks, check)
-	}
+	add := func(name, fine string, err error) { report.Add(checked(name, fine, err)) }
 	add("profile", a.opts.Profile.Path(), roomFor(a.opts.Profile.Path()))
 	add("database", "sound", a.store.Check())
 	cfg, err := a.files.Load(c.Env)
@@ -128,6 +142,10 @@ func (a *App) Doctor(ctx context.Context, c api.Caller) api.Report {
 	}
 	add("skills", fmt.Sprintf("%d, all readable", len(skills)), err)
 
+	if a.opts.FrontEnd != nil {
+		report.Add(a.opts.FrontEnd.Checks()...)
+	}
+
 	if a.mocked(c, cfg) {
 		report.Backend = "mock"
 	}
@@ -137,9 +155,17 @@ func (a *App) Doctor(ctx context.Context, c api.Caller) api.Report {
 		return report
 	}
 	for _, check := range h.Check(ctx) {
-		report.Checks, report.OK = append(report.Checks, api.Check(check)), report.OK && check.OK
+		report.Add(api.Check(check))
 	}
 	return report
+}
+
+// checked is a check that says fine, or what went wrong.
+func checked(name, fine string, err error) api.Check {
+	if err != nil {
+		return api.Check{Name: name, Detail: Explain(err).Message}
+	}
+	return api.Check{Name: name, OK: true, Detail: fine}
 }
 
 func roomFor(dir string) error {

@@ -28,7 +28,8 @@ func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan
 		return nil, err
 	}
 	job := replay.Job{
-		ID: newID(), Skill: s, Policy: safety.Policy{Yes: req.Yes, NoInput: req.NoInput}, EveryStep: req.Step, Dir: c.Dir, Env: c.Env, Gate: a.gate,
+		ID: newID(), Skill: s, Policy: safety.Policy{Yes: req.Yes && !req.Ask, NoInput: req.NoInput}, EveryStep: req.Step, Dir: c.Dir, Env: c.Env, Gate: a.gate,
+		Try: req.Try, Ask: req.Ask, By: cmp.Or(req.By, "A program on this computer"),
 		Timeouts: replay.Timeouts{Find: cfg.Duration(config.FindTimeout), Effect: cfg.Duration(config.EffectTimeout), Launch: cfg.Duration(config.LaunchTimeout),
 			Approval: cfg.Duration(config.ApprovalTimeout), Notice: cfg.Duration(config.NoticeTime)},
 	}
@@ -178,7 +179,8 @@ func (a *App) drive(ctx context.Context, job replay.Job, h host.Host) (api.RunRe
 			return out, nil
 		}
 	}
-	defer func() { <-a.desktop }()
+	defer a.freeDesktop()
+	a.stirUpkeep() // Record stands back
 	began := time.Now()
 	if err := cmp.Or(a.exists(s.Name), a.runnable(s)); err != nil { // it may have waited long
 		return out, err
@@ -199,13 +201,16 @@ func (a *App) drive(ctx context.Context, job replay.Job, h host.Host) (api.RunRe
 	}
 	a.setRunning(s.Name)
 	defer a.setRunning("")
-	a.events.publish(api.Event{Kind: api.RunStarted, Run: job.ID, Skill: s.Name})
+	a.events.publish(api.Event{Kind: api.RunStarted, Run: job.ID, Skill: s.Name, Steps: len(s.Steps), By: job.By})
 
 	var marks []time.Time
 	job.Trust, job.Desktop, job.Journal, job.Grants = standing.Trust, h, journal, journal
 	job.Progress = func(step int, text string) {
 		marks = append(marks, time.Now())
 		a.events.publish(api.Event{Kind: api.RunStep, Run: job.ID, Skill: s.Name, Step: step, Steps: len(s.Steps), Text: text})
+	}
+	job.Aim = func(step int, at host.Rect) {
+		a.events.publish(api.Event{Kind: api.RunTarget, Run: job.ID, Step: step, Bounds: (*api.Rect)(&at)})
 	}
 	result := replay.Run(ctx, job)
 	marks = append(marks, time.Now())
@@ -214,7 +219,7 @@ func (a *App) drive(ctx context.Context, job replay.Job, h host.Host) (api.RunRe
 	}
 
 	trust := standing.Trust
-	if result.Status == replay.Verified {
+	if result.Status == replay.Verified && !job.Try {
 		trust++
 	} else if result.WrongEffect {
 		trust = trust.Demoted()
@@ -228,6 +233,7 @@ func (a *App) drive(ctx context.Context, job replay.Job, h host.Host) (api.RunRe
 		out.Note, trust = strings.TrimPrefix(out.Note+"; the run's end was not recorded: "+Explain(err).Message, "; "), standing.Trust
 	}
 	out.Status, out.StepsDone, out.Output = string(result.Status), result.StepsDone, result.Output
+	out.Tried = job.Try && (out.OK || result.Tried)
 	out.Trust, out.Duration = string(trust.Tier()), seconds(time.Since(began))
 	return out, nil
 }
@@ -252,7 +258,7 @@ func (a *App) Stop(id string) {
 }
 
 func approval(r safety.Request) *api.Approval {
-	out := &api.Approval{ID: r.ID, Kind: string(r.Kind), Run: r.Run, Skill: r.Skill, Title: r.Title, Why: r.Why, Details: r.Details, Expires: r.Expires}
+	out := &api.Approval{ID: r.ID, Kind: string(r.Kind), Run: r.Run, Skill: r.Skill, By: r.By, Title: r.Title, Why: r.Why, Details: r.Details, Expires: r.Expires}
 	for _, answer := range r.Answers {
 		out.Answers = append(out.Answers, string(answer))
 	}

@@ -72,6 +72,7 @@ func (a *App) SetSetting(c api.Caller, change api.SettingChange) (api.Setting, e
 	if _, err := config.Set(path, spec.Key, value); err != nil {
 		return api.Setting{}, err
 	}
+	a.stirUpkeep()
 	return a.setting(c, change.Key)
 }
 
@@ -87,6 +88,7 @@ func (a *App) UnsetSetting(c api.Caller, change api.SettingChange) (api.Setting,
 	if err != nil {
 		return api.Setting{}, err
 	}
+	a.stirUpkeep()
 	spec, unknown := config.Lookup(config.Key(change.Key))
 	if unknown != nil && had {
 		return api.Setting{Key: change.Key}, nil

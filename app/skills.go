@@ -82,14 +82,14 @@ func (a *App) Skills() ([]api.Skill, error) {
 }
 
 // install saves a skill with no trust, keeping a copy of any that it replaces.
-// Secrets are bound only to the places of a skill that was taught here.
-func (a *App) install(s *skill.Skill, taught bool, why string) (api.Skill, error) {
+// A secret is bound to its place only if taught says that it was shown to go there.
+func (a *App) install(s *skill.Skill, taught func(parameter string) bool, why string) (api.Skill, error) {
 	a.editing.Lock()
 	defer a.editing.Unlock()
 	var warnings []string
 	bindings := map[string]string{}
 	for _, p := range s.Parameters {
-		if !p.Secret() || !taught {
+		if !p.Secret() || !taught(p.Name) {
 			continue
 		}
 		// What the vault holds under this name was given for the place where it was bound before.
@@ -135,7 +135,7 @@ func (a *App) ImportSkill(c api.Caller, t api.Transfer) (api.Skill, error) {
 		return api.Skill{}, fmt.Errorf("cannot import %s: %w", path, err)
 	}
 	s.Name = cmp.Or(t.Name, s.Name)
-	return a.install(s, false, "imported from "+path)
+	return a.install(s, func(string) bool { return false }, "imported from "+path)
 }
 
 // ExportSkill writes a skill to a new folder or zip file. No trust or secret goes with it.
@@ -175,6 +175,11 @@ func (a *App) DeleteSkill(name string) error {
 		}
 	}
 	return errors.Join(err, a.store.ResetSkill(name, nil, "deleted"))
+}
+
+// Runs lists the runs that have ended, newest first.
+func (a *App) Runs(skill string, limit int) ([]api.RunRecord, error) {
+	return a.store.Runs(skill, limit)
 }
 
 // Audit returns the newest approvals, steps, runs and changes, oldest first.

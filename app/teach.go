@@ -87,7 +87,8 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 		<-a.desktop
 		return api.Teaching{}, err
 	}
-	t.release = func() { unclaim(); <-a.desktop }
+	t.release = func() { unclaim(); a.freeDesktop() }
+	a.stirUpkeep() // Record stands back
 	var session *perceive.Session
 	if err = a.store.StartTrajectory(t.id, t.name, t.goal); err == nil {
 		if session, err = perceive.Start(h, opts); err != nil {
@@ -134,15 +135,21 @@ func (a *App) warn(t *teaching, text string) {
 // saveProgress stores a change to the timeline, and announces the steps as they are now understood.
 func (a *App) saveProgress(t *teaching, change perceive.Change) error {
 	t.timeline = append(t.timeline[:change.From], change.Entries...)
+	var steps []string
 	if lesson, _ := learn.Learn(t.name, t.goal, t.timeline); lesson.Skill != nil {
-		var steps []string
 		for i := range lesson.Skill.Steps {
-			if steps = append(steps, lesson.Skill.Steps[i].Describe(lesson.Skill.Examples())); i >= len(t.steps) || t.steps[i] != steps[i] {
-				a.events.publish(api.Event{Kind: api.TeachStep, Step: i + 1, Steps: len(lesson.Skill.Steps), Text: steps[i]})
-			}
+			steps = append(steps, lesson.Skill.Steps[i].Describe(lesson.Skill.Examples()))
 		}
-		t.steps = steps
 	}
+	for i, text := range steps {
+		if i >= len(t.steps) || t.steps[i] != text {
+			a.events.publish(api.Event{Kind: api.TeachStep, Step: i + 1, Steps: len(steps), Text: text})
+		}
+	}
+	if len(steps) < len(t.steps) {
+		a.events.publish(api.Event{Kind: api.TeachStep, Steps: len(steps)})
+	}
+	t.steps = steps
 	return a.store.SaveEntries(t.id, change)
 }
 
@@ -188,7 +195,7 @@ func (a *App) TeachStop() (api.Skill, error) {
 	a.mu.Unlock()
 	switch {
 	case t != nil:
-		end := a.finish(t)
+		end := a.finish(t, "")
 		return end.skill, end.err
 	case end != nil:
 		return end.skill, end.err
@@ -212,13 +219,16 @@ func (a *App) stopWatching(t *teaching) {
 	a.mu.Unlock()
 }
 
-func (a *App) finish(t *teaching, warnings ...string) (end ending) {
+// finish ends a demonstration and saves its skill. idle, if set, says why nobody asked for that.
+func (a *App) finish(t *teaching, idle string) (end ending) {
 	a.stopWatching(t)
 	if end.err = a.store.SaveEntries(t.id, perceive.Change{Entries: t.timeline, Erase: true}); end.err == nil {
 		end.skill, end.err = a.learn(t.id, t.name, t.goal, t.timeline)
 	}
-	end.skill.Warnings = append(end.skill.Warnings, warnings...)
 	event := api.Event{Kind: api.TeachStopped, Learned: &end.skill}
+	if idle != "" {
+		end.skill.Warnings, event.By = append(end.skill.Warnings, idle), api.ByTimeout
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	var unlearnable *api.Error
@@ -244,7 +254,7 @@ func (a *App) learn(trajectory, name, goal string, timeline []perceive.Entry) (a
 		_ = a.store.EndTrajectory(trajectory, name, store.Empty) // err matters more
 		return api.Skill{}, failure(api.Failed, "no skill was saved: %v", err)
 	}
-	saved, err := a.install(lesson.Skill, true, "taught in "+trajectory)
+	saved, err := a.install(lesson.Skill, func(string) bool { return true }, "taught in "+trajectory)
 	if err != nil {
 		return saved, err
 	}
@@ -285,6 +295,7 @@ func (a *App) TeachPause(pause bool) error {
 	default:
 		session.Resume()
 	}
+	a.events.publish(api.Event{Kind: api.StatusChanged})
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -77,6 +79,36 @@ func (k Key) Validate() error {
 		return nil
 	}
 	return fmt.Errorf("unknown key %q; write it in lower case, like mod+s, alt+left or return", string(k))
+}
+
+// ParseHotkey reads a shortcut as people write one, such as "Cmd+Option+K". It
+// needs Command or Control: without them it would be typed text, and some
+// versions of macOS refuse it.
+func ParseHotkey(text string) (Key, error) {
+	words := strings.Split(strings.ToLower(strings.ReplaceAll(text, " ", "")), "+")
+	var mods Mods
+	for _, word := range words[:len(words)-1] {
+		mod, ok := map[string]Mods{"mod": Mod, "cmd": Mod, "command": Mod, "ctrl": Ctrl, "control": Ctrl, "super": Super,
+			"alt": Alt, "opt": Alt, "option": Alt, "shift": Shift}[word]
+		if mods |= mod; !ok {
+			return "", fmt.Errorf("%q is not a modifier; use cmd, ctrl, alt, shift or super", word)
+		}
+	}
+	name := words[len(words)-1]
+	key := NewKey(mods, cmp.Or(map[string]string{"enter": "return", "esc": "escape"}[name], name))
+	if mods&(Mod|Ctrl|Super) == 0 {
+		return "", errors.New("a hotkey needs cmd or ctrl, as in ctrl+alt+k")
+	}
+	return key, key.Validate()
+}
+
+// Local returns k as this system reports it: where Control is the shortcut modifier, "ctrl" is "mod".
+func (k Key) Local() Key {
+	mods, name := k.Split()
+	if runtime.GOOS != "darwin" && mods&Ctrl != 0 {
+		mods = mods&^Ctrl | Mod
+	}
+	return NewKey(mods, name)
 }
 
 // Moves reports whether k only moves the caret, the selection or the focus.

@@ -34,7 +34,7 @@ func (r *run) plan(from int) []string {
 
 // ask puts a request to the gate, and turns a refusal into the end of the run.
 func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, error) {
-	req.Run, req.Skill = r.ID, r.Skill.Name
+	req.Run, req.Skill, req.By = r.ID, r.Skill.Name, r.By
 	wait := r.Timeouts.Approval
 	if req.Kind == safety.Notice {
 		wait = r.Timeouts.Notice
@@ -43,6 +43,7 @@ func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, erro
 		defer r.watch.ignore()() // answering is not interrupting
 	}
 	d, err := r.Gate.Ask(r.ctx, req, policy, wait)
+	r.answered = !slices.Contains([]string{safety.ByYes, safety.ByTimeout}, d.By)
 	switch {
 	case err != nil || d.Answer != safety.Deny:
 		return d.Answer, err
@@ -67,6 +68,8 @@ func (r *run) approveRun() error {
 		req.Why, r.rest = "the skill has no verified run yet", true
 	case len(r.Stale) > 0:
 		req.Why = "the demonstrated value would be used for " + strings.Join(r.Stale, ", ")
+	case r.Ask:
+		req.Why = "runs that are started this way always ask"
 	case tier == safety.Confirm:
 		req.Why = "the skill has fewer than 3 verified runs"
 	case tier == safety.Notify:

@@ -6,6 +6,7 @@
 package replay
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -58,7 +59,10 @@ type Job struct {
 
 	Trust     safety.Trust
 	Policy    safety.Policy
-	EveryStep bool // ask at each step, whatever the trust
+	EveryStep bool   // ask at each step, whatever the trust
+	Ask       bool   // have the plan approved first, whatever the trust
+	Try       bool   // stop before the first step that commits
+	By        string // who wants the run
 
 	Dir string   // the folder and environment in which to launch apps
 	Env []string //
@@ -70,6 +74,8 @@ type Job struct {
 	Timeouts Timeouts
 	// Progress is told of each step as it begins. May be nil.
 	Progress func(step int, text string)
+	// Aim is told where a step's target has been found. May be nil.
+	Aim func(step int, at host.Rect)
 }
 
 // Status is how a run ended.
@@ -94,6 +100,8 @@ type Result struct {
 	Reason string
 	// WrongEffect says that a step acted and what followed was not what should.
 	WrongEffect bool
+	// Tried says that a Try was Cancelled only because it came to a commit.
+	Tried bool
 }
 
 // halt is a step's refusal to go on.
@@ -116,6 +124,8 @@ type ending struct {
 
 func (e *ending) Error() string { return e.reason }
 
+var errTried = errors.New("the try has come to a commit")
+
 // run is the state of one Job.
 type run struct {
 	Job
@@ -130,6 +140,7 @@ type run struct {
 	filled     []filled       // since the last commit
 	appending  map[int]string // by step: what its field held before it began
 	rest       bool           // the person allowed the rest of the run
+	answered   bool           // a person has just answered a question
 	startedUp  bool           // the starting page has been seen to
 	unverified string
 	output     string
@@ -150,6 +161,8 @@ func Run(ctx context.Context, job Job) Result {
 	case err == nil && r.unverified != "":
 		result.Status, result.Reason = Unverified, r.unverified
 	case err == nil:
+	case errors.Is(err, errTried):
+		result.Status, result.Tried, result.Reason = Cancelled, true, fmt.Sprintf("stopped %s: it commits, and this was only a try", where)
 	case errors.As(err, &end):
 		result.Status, result.Reason = end.status, fmt.Sprintf("%s %s: %s", end.status, where, end.reason)
 	case ctx.Err() != nil:
@@ -188,6 +201,9 @@ func (r *run) steps() (done int, err error) {
 	if r.watch, err = watch(r.ctx, r.Desktop); err != nil {
 		return 0, err
 	}
+	if r.answered {
+		r.watch.ignore()()
+	}
 	for i := range r.Skill.Steps {
 		if r.Progress != nil {
 			r.Progress(i+1, r.describe(i))
@@ -210,11 +226,15 @@ func (r *run) steps() (done int, err error) {
 // step does one step. It returns errInterrupted only where doing it again is harmless.
 func (r *run) step(i int, approved *bool) error {
 	st := &r.Skill.Steps[i]
+	if r.Try && r.commits(st) {
+		_, err := r.findShown(i) // that its target is there is worth knowing
+		return cmp.Or(err, errTried)
+	}
 	if req, asks := r.question(i); asks && !*approved {
 		// Nothing at all is done before the first approval. Later ones wait
 		// until there is something to approve.
 		if i > 0 && !r.Policy.Yes {
-			if _, err := r.find(st); err != nil {
+			if _, err := r.findShown(i); err != nil {
 				return err
 			}
 		}
@@ -223,7 +243,7 @@ func (r *run) step(i int, approved *bool) error {
 		}
 		*approved = true
 	}
-	v, err := r.find(st)
+	v, err := r.findShown(i)
 	if err != nil {
 		return err
 	}
@@ -264,6 +284,15 @@ func (r *run) step(i int, approved *bool) error {
 		return fmt.Errorf("the step was done, but that could not be journalled: %w", err)
 	}
 	return nil
+}
+
+// findShown is find, and tells Aim of the target.
+func (r *run) findShown(i int) (view, error) {
+	v, err := r.find(&r.Skill.Steps[i])
+	if el := v.target.Element; err == nil && r.Aim != nil && !el.Bounds.Empty() && !el.Is(host.Offscreen) {
+		r.Aim(i+1, el.Bounds)
+	}
+	return v, err
 }
 
 // commits also goes by a label that is a parameter, which may say "Delete" this time.

@@ -14,6 +14,8 @@ const (
 	firstPoll, lastPoll = 4 * time.Millisecond, 60 * time.Millisecond
 	// pointerSlack is how far a nudged mouse may move without pausing a run.
 	pointerSlack = 40
+	// handRest is how long after an answer the hand that clicked it may still move.
+	handRest = 1500 * time.Millisecond
 )
 
 // errInterrupted means that the person took over the keyboard or the pointer.
@@ -30,6 +32,7 @@ type watcher struct {
 	held       bool   // note it, but do not report it yet
 	ignoring   bool
 	resting    *host.Point // where the person's pointer was first seen
+	answered   time.Time
 }
 
 func watch(ctx context.Context, desk host.Observer) (*watcher, error) {
@@ -58,7 +61,7 @@ func (w *watcher) input(e host.Event) {
 		w.why = "you pressed Esc"
 	case e.Kind == host.KeyDown:
 		w.why = "you pressed a key"
-	case e.Kind == host.PointerMove && w.resting == nil:
+	case e.Kind == host.PointerMove && (w.resting == nil || time.Since(w.answered) < handRest):
 		w.resting = &e.Point
 	case e.Kind == host.PointerDown, e.Kind == host.Scroll, e.Kind == host.PointerMove && !w.resting.Near(e.Point, pointerSlack):
 		w.why = "you used the mouse"
@@ -92,7 +95,7 @@ func (w *watcher) hold() func() {
 // ignore disregards the person until the returned function is called, and forgets what they did before.
 func (w *watcher) ignore() func() {
 	w.locked(func() { w.ignoring = true })
-	return func() { w.locked(func() { w.ignoring, w.why, w.resting = false, "", nil }) }
+	return func() { w.locked(func() { w.ignoring, w.why, w.resting, w.answered = false, "", nil, time.Now() }) }
 }
 
 func (w *watcher) copyCount() (n int) {

@@ -42,6 +42,7 @@ type Request struct {
 	Kind    Kind
 	Run     string
 	Skill   string
+	By      string   // who wants it
 	Title   string   // what exactly will happen
 	Why     string   // why it asks
 	Details []string // the plan

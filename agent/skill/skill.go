@@ -145,13 +145,24 @@ func (s *Skill) Hash() string {
 	return hex.EncodeToString(sum[:12])
 }
 
-// templates lists every text of a step that may name a parameter.
-func (st *Step) templates() []Template {
-	all := slices.Concat([]Template{st.Value, st.Before, st.After, st.In.Dialog, st.In.Window}, st.Path)
+// given lists the texts by which a step finds its target and enters its value, Value first.
+func (st *Step) given() []*Template {
+	all := []*Template{&st.Value, &st.Before, &st.After, &st.In.Dialog, &st.In.Window}
+	for i := range st.Path {
+		all = append(all, &st.Path[i])
+	}
 	for _, t := range []*Target{st.Target, st.To} {
 		if t != nil {
-			all = append(all, t.Label, t.Row)
+			all = append(all, &t.Label, &t.Row)
 		}
+	}
+	return all
+}
+
+// templates lists every text of a step that may name a parameter, Value first.
+func (st *Step) templates() (all []Template) {
+	for _, t := range st.given() {
+		all = append(all, *t)
 	}
 	for _, e := range st.Expect {
 		all = append(all, e.Text)

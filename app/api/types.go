@@ -55,6 +55,8 @@ type Status struct {
 	Run       string   `json:"run,omitempty"`
 	Approvals int      `json:"approvals"`
 	Warnings  []string `json:"warnings,omitempty"` // about the demonstration under way
+	// Attention lists what keeps Leap from working now, each with what to do.
+	Attention []string `json:"attention,omitempty"`
 }
 
 // TeachRequest starts a demonstration.
@@ -148,6 +150,12 @@ type RunRequest struct {
 	Yes     bool              `json:"yes,omitempty"`
 	NoInput bool              `json:"no_input,omitempty"`
 	Step    bool              `json:"step,omitempty"`
+	// Try stops before the first step that commits. It earns no trust.
+	Try bool `json:"try,omitempty"`
+	// Ask has the run approved first, whatever the skill's trust and even with Yes.
+	Ask bool `json:"ask,omitempty"`
+	// By says who wants the run, as an approval shows it.
+	By string `json:"by,omitempty"`
 }
 
 // RunResult is what became of a run.
@@ -162,8 +170,9 @@ type RunResult struct {
 	Repairs    int     `json:"repairs"`
 	Output     string  `json:"output"`
 	Error      string  `json:"error"`
-	Note       string  `json:"note,omitempty"` // why a run is unverified
-	Trust      string  `json:"trust"`          // after the run
+	Note       string  `json:"note,omitempty"`  // why a run is unverified
+	Tried      bool    `json:"tried,omitempty"` // a Try went well, as far as it may go
+	Trust      string  `json:"trust"`           // after the run
 	Duration   float64 `json:"duration_s"`
 	// StepSeconds is how long each finished step took, with its check.
 	StepSeconds []float64 `json:"step_s"`
@@ -175,6 +184,7 @@ type Approval struct {
 	Kind    string    `json:"kind"` // step, plan, risk, resume or notice
 	Run     string    `json:"run"`
 	Skill   string    `json:"skill"`
+	By      string    `json:"by,omitempty"` // who asks
 	Title   string    `json:"title"`
 	Why     string    `json:"why"`
 	Details []string  `json:"details"`
@@ -236,6 +246,13 @@ type Report struct {
 	Checks  []Check `json:"checks"`
 }
 
+// Add adds checks. The report is OK only while all are.
+func (r *Report) Add(checks ...Check) {
+	for _, c := range checks {
+		r.Checks, r.OK = append(r.Checks, c), r.OK && c.OK
+	}
+}
+
 // MockInput is something for the practice desktop's person to do.
 type MockInput struct {
 	Click string   `json:"click,omitempty"`
@@ -256,17 +273,26 @@ const (
 	Listening     EventKind = "listening"      // the first of every stream
 	Overrun       EventKind = "overrun"        // the listener fell behind and missed events; fetch the state again
 	TeachStarted  EventKind = "teach.started"  // Skill
-	TeachStep     EventKind = "teach.step"     // Step, Text: what is understood so far; a step may be revised
+	TeachStep     EventKind = "teach.step"     // Step, Steps, Text: what is understood so far; a step may be revised, and those after Steps are void
 	TeachWarning  EventKind = "teach.warning"  // Text
-	TeachStopped  EventKind = "teach.stopped"  // Learned, or Error
+	TeachStopped  EventKind = "teach.stopped"  // Learned, or Error; By is ByTimeout if it stopped by itself
 	RunQueued     EventKind = "run.queued"     // Run, Skill
-	RunStarted    EventKind = "run.started"    // Run, Skill
+	RunStarted    EventKind = "run.started"    // Run, Skill, By
 	RunStep       EventKind = "run.step"       // Run, Step, Steps, Text
 	RunFinished   EventKind = "run.finished"   // Run, and Result or Error
 	Asked         EventKind = "approval.asked" // Run, Approval
 	Answered      EventKind = "approval.ended" // Run, Approval, Text (the answer)
 	SkillsChanged EventKind = "skills.changed" // Skill
+
+	RunTarget       EventKind = "run.target"       // Run, Step, Bounds: the element that the step is about
+	StatusChanged   EventKind = "status.changed"   // pause, Record or what needs attention; fetch the status
+	SettingsChanged EventKind = "settings.changed" //
+	HintShown       EventKind = "hint.shown"       // Hint
+	HintEnded       EventKind = "hint.ended"       // Hint, Text (the outcome)
 )
+
+// ByTimeout is the By of a demonstration that was left idle.
+const ByTimeout = "time-out"
 
 // Event is something that happened in the app.
 type Event struct {
@@ -280,6 +306,9 @@ type Event struct {
 	Result   *RunResult `json:"result,omitempty"`
 	Learned  *Skill     `json:"learned,omitempty"`
 	Error    *Error     `json:"error,omitempty"`
+	By       string     `json:"by,omitempty"`
+	Bounds   *Rect      `json:"bounds,omitempty"`
+	Hint     *Hint      `json:"hint,omitempty"`
 }
 
 // Request is the body of every POST: who calls, and the route's own input.

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/host/perceive"
 )
 
@@ -35,6 +36,15 @@ const (
 	ModelURL        Key = "llm.base_url"
 	ModelName       Key = "llm.model"
 	ModelKey        Key = "llm.api_key"
+	KeepDays        Key = "record.keep_days"
+	Pictures        Key = "visual.track_enabled"
+	Windows         Key = "ui.windows"
+	TeachKey        Key = "hotkeys.teach"
+	RecordKey       Key = "hotkeys.record"
+	PaletteKey      Key = "hotkeys.palette"
+	StopKey         Key = "hotkeys.stop"
+	AllowKey        Key = "hotkeys.allow"
+	DenyKey         Key = "hotkeys.deny"
 )
 
 // Type says how a setting's value is spelled.
@@ -44,6 +54,8 @@ type Type string
 const (
 	Text     Type = "text"
 	Boolean  Type = "boolean"
+	Number   Type = "number"   // a whole one, from 1 to 3650
+	Hotkey   Type = "hotkey"   // such as ctrl+alt+t, or none
 	Duration Type = "duration" // "90s", "5m", or a number of seconds
 	List     Type = "list"     // a YAML list, or items between commas
 	Secret   Type = "secret"   // a secret:// reference
@@ -97,6 +109,15 @@ func Catalogue() []Spec {
 		{ModelURL, Text, "", "The address of a model's API. Teaching and replay use no model.", address},
 		{ModelName, Text, "", "The name of that model.", nil},
 		{ModelKey, Secret, "", "The key for that API. It is kept in the vault.", nil},
+		{KeepDays, Number, "30", "How many days Record keeps actions. It keeps typed values for one.", nil},
+		{Pictures, Boolean, "false", "Let Leap take pictures of the screen. A Mac then asks for Screen Recording.", nil},
+		{Windows, Boolean, "true", "Show Leap's windows. Without them, approvals are answered from the menu or the command line.", nil},
+		{TeachKey, Hotkey, "ctrl+alt+shift+t", "Starts and stops teaching.", nil},
+		{RecordKey, Hotkey, "ctrl+alt+shift+r", "Switches Record on and off.", nil},
+		{PaletteKey, Hotkey, "ctrl+alt+shift+space", "Opens the palette of skills.", nil},
+		{StopKey, Hotkey, "ctrl+alt+shift+s", "Stops everything: runs, teaching and Record.", nil},
+		{AllowKey, Hotkey, "ctrl+alt+shift+y", "Allows once, while an approval shows.", nil},
+		{DenyKey, Hotkey, "ctrl+alt+shift+n", "Denies, while an approval shows.", nil},
 	}
 }
 
@@ -124,6 +145,12 @@ func Lookup(key Key) (Spec, error) {
 		hint = "did you mean " + strings.Join(alike, ", ") + "? " + hint
 	}
 	return Spec{}, invalid{fmt.Errorf("unknown key %q; %s", key, hint)}
+}
+
+// Number returns a setting of type Number.
+func (c Config) Number(k Key) int {
+	n, _ := strconv.Atoi(c.String(k)) // Load has checked it
+	return n
 }
 
 // Variable returns the environment variable that overrides the key.
@@ -156,6 +183,17 @@ func (s Spec) parse(items []string) (any, error) {
 			err = s.check(item)
 		case s.Type == Duration:
 			_, err = ParseDuration(item)
+		case s.Type == Number:
+			if n, bad := strconv.Atoi(item); bad != nil || n < 1 || n > 3650 {
+				err = errors.New("give a whole number from 1 to 3650")
+			}
+		case s.Type == Hotkey && (item == "" || strings.EqualFold(item, "none")):
+			item = "none"
+		case s.Type == Hotkey:
+			var key host.Key
+			if key, err = host.ParseHotkey(item); err == nil {
+				item = string(key)
+			}
 		case s.Type == Boolean:
 			if on := slices.Contains([]string{"true", "yes", "on", "1"}, strings.ToLower(item)); on || slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(item)) {
 				return on, nil

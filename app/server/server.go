@@ -111,6 +111,16 @@ func post[In, Out any](method func(api.Caller, In) (Out, error)) http.HandlerFun
 	}
 }
 
+// waiting is post for a method that should end when its client leaves.
+func waiting[In, Out any](method func(context.Context, api.Caller, In) (Out, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		post(func(c api.Caller, in In) (Out, error) {
+			_, _ = io.Copy(io.Discard, r.Body) // only then does net/http notice
+			return method(r.Context(), c, in)
+		})(w, r)
+	}
+}
+
 // ask is post for a method that does not depend on its caller.
 func ask[In, Out any](method func(In) (Out, error)) http.HandlerFunc {
 	return post(func(_ api.Caller, in In) (Out, error) { return method(in) })
@@ -153,12 +163,11 @@ func stream(w http.ResponseWriter, events <-chan api.Event) {
 func routes(a *app.App, quit func()) http.Handler {
 	mux := http.NewServeMux()
 	for pattern, handler := range map[string]http.HandlerFunc{
-		"GET /v1/status": get(func() (api.Status, error) { return a.Status(), nil }),
-		"GET /v1/events": func(w http.ResponseWriter, r *http.Request) { stream(w, a.Events(r.Context())) },
-		"POST /v1/quit":  func(w http.ResponseWriter, _ *http.Request) { reply(w, none{}, nil); quit() },
-		"POST /v1/doctor": func(w http.ResponseWriter, r *http.Request) {
-			post(func(c api.Caller, _ none) (api.Report, error) { return a.Doctor(r.Context(), c), nil })(w, r)
-		},
+		"GET /v1/status":    get(func() (api.Status, error) { return a.Status(), nil }),
+		"GET /v1/events":    func(w http.ResponseWriter, r *http.Request) { stream(w, a.Events(r.Context())) },
+		"POST /v1/quit":     func(w http.ResponseWriter, _ *http.Request) { reply(w, none{}, nil); quit() },
+		"POST /v1/doctor":   waiting(func(ctx context.Context, c api.Caller, _ none) (api.Report, error) { return a.Doctor(ctx, c), nil }),
+		"POST /v1/selftest": waiting(func(ctx context.Context, c api.Caller, _ none) (api.Report, error) { return a.SelfTest(ctx, c), nil }),
 
 		"POST /v1/teach/start":     post(a.TeachStart),
 		"POST /v1/teach/stop":      ask(func(none) (api.Skill, error) { return a.TeachStop() }),
@@ -188,12 +197,14 @@ func routes(a *app.App, quit func()) http.Handler {
 			tell(func(answer api.Answer) error { return a.Answer(r.PathValue("id"), answer) })(w, r)
 		},
 		"GET /v1/audit": list(a.Audit),
+		"GET /v1/runs":  list(a.Runs),
 
 		"GET /v1/skills":          get(a.Skills),
 		"POST /v1/skills/show":    ask(a.Skill),
 		"POST /v1/skills/enable":  tell(func(name string) error { return a.SetEnabled(name, true) }),
 		"POST /v1/skills/disable": tell(func(name string) error { return a.SetEnabled(name, false) }),
 		"POST /v1/skills/delete":  tell(a.DeleteSkill),
+		"POST /v1/skills/edit":    post(a.EditSkill),
 		"POST /v1/skills/export":  post(a.ExportSkill),
 		"POST /v1/skills/import":  post(a.ImportSkill),
 
@@ -204,6 +215,15 @@ func routes(a *app.App, quit func()) http.Handler {
 		"POST /v1/secrets/set":    post(a.SetSecret),
 		"POST /v1/secrets/get":    ask(a.Secret),
 		"POST /v1/secrets/delete": tell(a.DeleteSecret),
+
+		"POST /v1/record":        ask(a.SetRecord),
+		"POST /v1/pause":         ask(a.Pause),
+		"GET /v1/history":        get(a.History),
+		"POST /v1/history/erase": tell(func(none) error { return a.EraseHistory() }),
+
+		"POST /v1/open":     tell(a.OpenWindow),
+		"POST /v1/hint":     waiting(a.Hint),
+		"POST /v1/hint/end": tell(a.EndHint),
 
 		"POST /v1/mock": ask(a.Mock),
 		"/": func(w http.ResponseWriter, r *http.Request) {

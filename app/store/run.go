@@ -57,6 +57,12 @@ func (s *Store) Recover() error {
 		      WHERE status = 'running'`, now()))
 }
 
+// Runs lists the runs of a skill that have ended, or of all if that is empty, newest first.
+func (s *Store) Runs(skill string, limit int) ([]api.RunRecord, error) {
+	return query(s, func(r *api.RunRecord) []any { return []any{&r.ID, &r.Skill, instant{&r.Ended}, &r.Status, &r.Reason} },
+		"SELECT id, skill, ended, status, reason FROM runs WHERE ended IS NOT NULL AND ?1 IN ('', skill) ORDER BY rowid DESC LIMIT ?2", skill, limit)
+}
+
 func auditSkill(name, what string) statement {
 	return stmt("INSERT INTO audit VALUES (?, 'skill', ?, '', ?, '', '')", now(), name, what)
 }

@@ -18,7 +18,7 @@ import (
 
 // Each file is one version of the schema. A released one is never edited.
 //
-//go:embed migrations/*.sql
+//go:embed migrations
 var migrations embed.FS
 
 // Store is an open database. It is safe for concurrent use.
@@ -28,7 +28,9 @@ type Store struct {
 }
 
 // Open opens or creates a database and brings its schema up to date.
-func Open(path string) (*Store, error) {
+func Open(path string) (*Store, error) { return open(path, "migrations/*.sql") }
+
+func open(path, schema string) (*Store, error) {
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600) // SQLite gives its other files the same mode
 	if err != nil {
 		return nil, err
@@ -43,7 +45,7 @@ func Open(path string) (*Store, error) {
 	}
 	db.SetMaxOpenConns(1)
 	s := &Store{db, path}
-	if err := s.migrate(); err != nil {
+	if err := s.migrate(schema); err != nil {
 		db.Close()
 		return nil, err
 	}
@@ -53,8 +55,8 @@ func Open(path string) (*Store, error) {
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-func (s *Store) migrate() error {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
+func (s *Store) migrate(schema string) error {
+	files, err := fs.Glob(migrations, schema)
 	if err != nil {
 		return err
 	}

@@ -26,15 +26,27 @@ func (s *Store) EndTrajectory(id, skill, state string) error {
 	return s.write(stmt("UPDATE trajectories SET skill = ?, state = ? WHERE id = ?", skill, state, id))
 }
 
+// RenameTrajectories files a renamed skill's demonstrations under its new name.
+func (s *Store) RenameTrajectories(from, to string) error {
+	return s.write(stmt("UPDATE trajectories SET skill = ? WHERE skill = ?", to, from))
+}
+
 // SaveEntries applies a change to a trajectory's timeline.
 func (s *Store) SaveEntries(id string, c perceive.Change) error {
-	statements := []statement{stmt("DELETE FROM entries WHERE trajectory = ? AND seq >= ?", id, c.From)}
+	return s.saveChange(c, stmt("DELETE FROM entries WHERE trajectory = ? AND seq >= ?", id, c.From), func(seq int, entry string) statement {
+		return stmt("INSERT INTO entries VALUES (?, ?, ?)", id, seq, entry)
+	})
+}
+
+// saveChange deletes what a change replaces, and inserts each of its entries as JSON.
+func (s *Store) saveChange(c perceive.Change, remove statement, insert func(seq int, entry string) statement) error {
+	statements := []statement{remove}
 	for i, e := range c.Entries {
 		data, err := json.Marshal(e)
 		if err != nil {
 			return err
 		}
-		statements = append(statements, stmt("INSERT INTO entries VALUES (?, ?, ?)", id, c.From+i, string(data)))
+		statements = append(statements, insert(c.From+i, string(data)))
 	}
 	if err := s.write(statements...); err != nil || !c.Erase {
 		return err

@@ -20,8 +20,9 @@ const (
 // fuser joins gestures with the history around them, making entries. It holds
 // what must be remembered from one gesture to the next.
 type fuser struct {
-	rules    *Rules
-	patterns *patterns
+	rules      *Rules
+	patterns   *patterns
+	background bool
 
 	entries  []Entry
 	warnings []string
@@ -52,7 +53,10 @@ func (f *fuser) timeline() []Entry {
 	afterSecret := false
 	for i, e := range f.entries {
 		afterSecret = afterSecret || e.Secret
-		out[i] = f.gate.pass(e, f.patterns, afterSecret)
+		if f.background {
+			e = f.patterns.unattended(e)
+		}
+		out[i] = f.gate.pass(e, f.patterns, afterSecret, f.background)
 	}
 	return out
 }

@@ -47,23 +47,30 @@ type patterns struct {
 	query       *regexp.Regexp
 	userinfo    *regexp.Regexp
 	secretLabel *regexp.Regexp
+
+	private, card, code, codeLabel *regexp.Regexp // for a Background session
 }
 
 func newPatterns() *patterns {
-	return &patterns{
+	p := &patterns{
 		secretPair:  regexp.MustCompile(`(?i)([?&#;][\w.\-\[\]]*(?:pass|pwd?|secret|token|key|auth|session|sig|code|otp|pin)[\w.\-\[\]]*=)[^&#\s]*`),
 		query:       regexp.MustCompile(`[?#][^\s=]*=\S*`),
 		userinfo:    regexp.MustCompile(`://[^/\s@]*@`),
 		secretLabel: regexp.MustCompile(`(?i)\b(password|passwort|passphrase|passcode|mot de passe|contraseña|pin|cvv|cvc|security code|one-time code|api key|secret|token)$|密码$|пароль$`),
 	}
+	p.addBackground()
+	return p
 }
 
 // pass returns e as it may be stored. afterSecret says that a secret has been
 // entered, so that any query in an address may hold it.
-func (g gate) pass(e Entry, p *patterns, afterSecret bool) Entry {
+func (g gate) pass(e Entry, p *patterns, afterSecret, maskNumbers bool) Entry {
 	text := func(s string) string {
 		for _, secret := range g.secrets {
 			s = strings.ReplaceAll(s, secret, Redacted)
+		}
+		if maskNumbers {
+			return p.maskNumbers(s)
 		}
 		return s
 	}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/leap-app/leap/host"
@@ -54,7 +55,10 @@ func ParseRule(text string) (Rule, error) {
 
 // Rules is a list of rules, of which the last that matches applies. It may be
 // changed while a session uses it. A nil *Rules has none.
-type Rules struct{ list atomic.Pointer[[]Rule] }
+type Rules struct {
+	list    atomic.Pointer[[]Rule]
+	private sync.Map // the IDs of the private windows that a Background session has met
+}
 
 // Set replaces the rules with those spelled in texts, unless one is wrong.
 func (rs *Rules) Set(texts []string) error {
@@ -77,6 +81,9 @@ func (rs *Rules) level(w host.Window, url string) Level {
 	}
 	if rs == nil || rs.list.Load() == nil {
 		return Full
+	}
+	if _, private := rs.private.Load(w.ID); private {
+		return Deny
 	}
 	for _, r := range slices.Backward(*rs.list.Load()) {
 		if (r.app.MatchString(w.App.ID) || r.app.MatchString(w.App.Name)) && (r.context.MatchString(w.Title) || url != "" && r.context.MatchString(url)) {

@@ -41,6 +41,10 @@ type Options struct {
 	// HideSecureKeys drops keys while a password field has the keyboard, as
 	// macOS does, where the system itself does not.
 	HideSecureKeys bool
+	// Background is for watching that nobody reviews. It skips private windows,
+	// withholds loose keys, card numbers and one-time codes, and reads nothing
+	// while the person is away. It needs Rules.
+	Background bool
 	// Extra are more channels to merge into the timeline.
 	Extra []host.Channel
 	// Save is called whenever the timeline changes. Recent entries are revised
@@ -68,7 +72,7 @@ type Session struct {
 	cancel context.CancelFunc
 	loops  sync.WaitGroup
 
-	stackBell, sceneBell, probeBell, hoverBell, clipBell bell
+	stackBell, sceneBell, probeBell, hoverBell, clipBell, fuseBell bell
 
 	mu         sync.Mutex // guards the fields up to fusing
 	past       history
@@ -85,6 +89,8 @@ type Session struct {
 	hiddenAt   time.Time // when keys were hidden outside a password field
 	lastInput  time.Time
 	lastAction time.Time // of the last input other than typing
+	lastStir   time.Time // of the last input of any kind
+	broken     bool      // a channel was lost
 	dirty      bool
 
 	fusing  sync.Mutex // guards the rest
@@ -99,9 +105,10 @@ type Session struct {
 func Start(desk Desktop, opts Options) (*Session, error) {
 	s := &Session{
 		desk: desk, opts: opts, stirred: map[int]bool{}, used: map[uint64]bool{}, warned: map[string]bool{},
-		stackBell: newBell(), sceneBell: newBell(), probeBell: newBell(), hoverBell: newBell(), clipBell: newBell(),
-		past: history{ticking: map[string]bool{}}, settled: newFuser(opts.Rules), pointer: host.Point{X: -1, Y: -1}, lastInput: time.Now(),
+		stackBell: newBell(), sceneBell: newBell(), probeBell: newBell(), hoverBell: newBell(), clipBell: newBell(), fuseBell: newBell(),
+		past: history{ticking: map[string]bool{}}, settled: newFuser(opts.Rules), pointer: host.Point{X: -1, Y: -1}, lastInput: time.Now(), lastStir: time.Now(),
 	}
+	s.settled.background = opts.Background
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	channels := append([]host.Channel{desk.Changes(), desk.Copies(), desk.Input()}, opts.Extra...)
 	if len(opts.Folders) > 0 {
@@ -124,7 +131,7 @@ func Start(desk Desktop, opts Options) (*Session, error) {
 	s.loop(s.probeBell, 0, s.readProbes)
 	s.loop(s.hoverBell, 0, s.readHover)
 	s.loop(s.clipBell, 0, s.readClipboard)
-	s.loop(nil, fuseEvery, func(context.Context) { _ = s.fuse(false) }) // fuse warns, and Stop returns the error
+	s.loop(s.fuseBell, fuseEvery, func(context.Context) { _ = s.fuse(false) }) // fuse warns, and Stop returns the error
 	return s, nil
 }
 
@@ -181,6 +188,16 @@ func (s *Session) take(e host.Event) {
 	}
 	if s.paused {
 		return
+	}
+	switch e.Kind {
+	case host.Focus, host.Value, host.Changed:
+		if s.dozing() {
+			return
+		}
+	case host.Lost:
+		s.broken = true
+	default:
+		s.stir(e.At)
 	}
 	switch e.Kind {
 	case host.PointerMove:
@@ -260,6 +277,19 @@ func (s *Session) LastInput() time.Time {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.lastInput
+}
+
+// Broken reports whether a channel has been lost since the session began.
+func (s *Session) Broken() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.broken
+}
+
+// Halt ends the session at once, with what it has seen.
+func (s *Session) Halt() {
+	s.update(func() { s.paused = true })
+	_, _ = s.Stop() // Save has had the timeline, and has seen any error
 }
 
 // Stop waits for the effects of the last action, ends the session and returns

@@ -38,9 +38,11 @@ func (s *Session) loop(b bell, every time.Duration, work func(context.Context)) 
 	s.loops.Go(func() {
 		for {
 			var tick <-chan time.Time
-			if every > 0 {
+			s.mu.Lock()
+			if every > 0 && !s.dozing() {
 				tick = time.After(every)
 			}
+			s.mu.Unlock()
 			select {
 			case <-s.ctx.Done():
 				return
@@ -126,6 +128,10 @@ func (s *Session) readScene(ctx context.Context, w host.Window, scope host.Scope
 	}
 	shot := shot{start: time.Now(), window: w}
 	shot.scene, shot.err = s.desk.Scene(ctx, w, scope)
+	if s.opts.Background && shot.scene != nil && s.settled.patterns.isPrivate(shot.scene) {
+		s.opts.Rules.private.Store(w.ID, true)
+		return
+	}
 	if shot.end = time.Now(); ctx.Err() == nil && !errors.Is(shot.err, host.ErrGone) {
 		s.update(func() { s.past.addShot(shot, shot.end.Sub(s.lastAction) > quietAfter) })
 	}

@@ -81,7 +81,7 @@ func (c *cli) teachUntilStopped(req api.TeachRequest) error {
 				return err
 			}
 			c.note("Teaching %s. Do the task, then press Ctrl-C here.", t.Skill)
-		case e.Kind == api.TeachStep:
+		case e.Kind == api.TeachStep && e.Step > 0:
 			c.note("%3d. %s", e.Step, e.Text)
 		case e.Kind == api.TeachWarning:
 			c.warn(e.Text)

@@ -32,7 +32,31 @@ type frontMatter struct {
 	Description string `yaml:"description"`
 }
 
+// encode writes YAML. The library cannot read its own block of lines if the first
+// begins with a tab, so such a file goes by way of flow style, which quotes them.
 func encode(v any) ([]byte, error) {
+	data, err := emit(v)
+	if err != nil || !bytes.Contains(data, []byte("\t")) || yaml.Unmarshal(data, &yaml.Node{}) == nil {
+		return data, err
+	}
+	var flow yaml.Node
+	if err := flow.Encode(struct {
+		V any `yaml:",flow"`
+	}{v}); err != nil {
+		return nil, err
+	}
+	unflow(&flow)
+	return emit(flow.Content[1])
+}
+
+func unflow(n *yaml.Node) {
+	n.Style &^= yaml.FlowStyle
+	for _, child := range n.Content {
+		unflow(child)
+	}
+}
+
+func emit(v any) ([]byte, error) {
 	var b bytes.Buffer
 	enc := yaml.NewEncoder(&b)
 	enc.SetIndent(2)
@@ -133,6 +157,13 @@ func (files Files) Parse() (*Skill, error) {
 	if err := dec.Decode(s); err != nil {
 		return nil, yamlError(stepsFile, err)
 	}
+	for more := any(nil); ; {
+		if err := dec.Decode(&more); err == io.EOF {
+			break
+		} else if err != nil || more != nil {
+			return nil, yamlError(stepsFile, errors.New("a --- line begins a second document, whose steps would not run"))
+		}
+	}
 	if data, ok := files[evidenceFile]; ok {
 		if err := json.Unmarshal(data, &s.Evidence); err != nil {
 			return nil, fmt.Errorf("%s is damaged (%w); restore it, or teach the skill again", evidenceFile, err)
@@ -142,9 +173,27 @@ func (files Files) Parse() (*Skill, error) {
 		return nil, fmt.Errorf("%s: %w", stepsFile, err)
 	}
 	for i := range s.Steps {
-		s.Steps[i].Commits = s.Steps[i].Commits || s.Steps[i].MustCommit()
+		st := &s.Steps[i]
+		if st.Commits = st.Commits || st.MustCommit(); st.Do == Tick && !s.settleTick(st) {
+			return nil, fmt.Errorf("%s: step %d: tick takes true, false or a boolean parameter, not %q", stepsFile, i+1, st.Value)
+		}
 	}
 	return s, nil
+}
+
+// settleTick respells a tick's value as a run reads it, since anything but "true"
+// unticks. It reports whether the value says yes or no.
+func (s *Skill) settleTick(st *Step) bool {
+	if names := st.Value.Names(); len(names) > 0 {
+		p := s.Param(names[0])
+		return st.Value == Hole(names[0]) && p != nil && p.Type == Boolean
+	}
+	value, err := Param{Type: Boolean}.Normalize(string(st.Value))
+	if err != nil || st.Value == "" {
+		return false
+	}
+	st.Value = Template(value)
+	return true
 }
 
 func yamlError(file string, err error) error {

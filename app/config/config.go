@@ -17,6 +17,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/leap-app/leap/app/atomicfile"
 )
@@ -72,7 +74,7 @@ func (f Files) Load(env []string) (Config, error) {
 	for _, layer := range [][2]string{{FromUser, f.User}, {FromProfile, f.Profile}} {
 		doc, err := read(layer[1])
 		if err == nil {
-			err = c.take(doc.Content[0], "", layer[0])
+			err = c.take(doc.Content[0], "", layer[0], map[string]bool{})
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %v", layer[1], err)
@@ -106,37 +108,46 @@ func read(path string) (*yaml.Node, error) {
 	if len(data) > maxFile {
 		return nil, errors.New("it is over the limit of 1 MiB; shorten it")
 	}
-	doc := &yaml.Node{}
-	if err := yaml.Unmarshal(data, doc); err != nil {
+	if data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data); err != nil {
+		return nil, err
+	}
+	doc, dec := &yaml.Node{}, yaml.NewDecoder(bytes.NewReader(data))
+	for err = dec.Decode(doc); err == nil; {
+		var more any
+		if err = dec.Decode(&more); more != nil {
+			err = errors.New("a --- line begins a second document, whose settings would not count")
+		}
+	}
+	if err != io.EOF {
 		return nil, fmt.Errorf("%s; correct the file", strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	switch {
 	case len(doc.Content) == 0 || doc.Content[0].Tag == "!!null": // empty, or only comments
 		comments := ""
 		if bytes.HasPrefix(bytes.TrimSpace(data), []byte("#")) {
-			comments = strings.TrimSpace(string(data))
+			comments = strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
 		}
 		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: comments, Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
 	case doc.Content[0].Kind != yaml.MappingNode:
 		return nil, errors.New("it must hold `key: value` lines; correct the file")
 	}
+	if i := index(doc.Content[0], "version"); i >= 0 && doc.Content[0].Content[i+1].Value != format {
+		return nil, fmt.Errorf("it has version %s, and this Leap reads version %s; update Leap", doc.Content[0].Content[i+1].Value, format)
+	}
 	return doc, nil
 }
 
 // take reads a mapping's settings, whether their keys are nested or dotted.
-func (c Config) take(mapping *yaml.Node, prefix, source string) error {
-	seen := map[string]bool{}
+func (c Config) take(mapping *yaml.Node, prefix, source string, seen map[string]bool) error {
 	for pair := range slices.Chunk(mapping.Content, 2) {
 		key, node := prefix+pair[0].Value, pair[1]
 		var err error
 		switch {
 		case seen[key]:
 			err = fmt.Errorf("%s stands twice; merge the two", key)
-		case key == "version" && node.Value != format:
-			err = fmt.Errorf("it has version %s, and this Leap reads version %s; update Leap", node.Value, format)
 		case key == "version" || node.Tag == "!!null":
 		case node.Kind == yaml.MappingNode && prefix == "":
-			if err := c.take(node, key+".", source); err != nil {
+			if err := c.take(node, key+".", source, seen); err != nil {
 				return err
 			}
 		default:

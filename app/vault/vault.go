@@ -76,7 +76,8 @@ func (v *Vault) load() (index, error) {
 	ix := index{Format: format}
 	data, err := os.ReadFile(v.path())
 	if err == nil {
-		if err = json.Unmarshal(data, &ix); err != nil {
+		// A newer format may have another shape, and is not for that damaged.
+		if err = json.Unmarshal(data, &ix); err != nil && ix.Format <= format {
 			return ix, fmt.Errorf("%s is damaged (%w); restore it, or move it away and set the secrets again", v.path(), err)
 		}
 	}
@@ -104,13 +105,14 @@ func (v *Vault) save(ix index) error {
 func (v *Vault) cipher(ix index) (cipher.AEAD, error) {
 	path := filepath.Join(v.Dir, "vault.key")
 	key, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) && !slices.ContainsFunc(slices.Collect(maps.Values(ix.Secrets)), func(e entry) bool { return e.Sealed != nil }) {
+	lost := errors.Is(err, fs.ErrNotExist) || err == nil && len(key) != 32
+	if lost && !slices.ContainsFunc(slices.Collect(maps.Values(ix.Secrets)), func(e entry) bool { return e.Sealed != nil }) {
 		key = make([]byte, 32)
 		rand.Read(key)
 		if err := atomicfile.Write(path, key); err != nil {
 			return nil, err
 		}
-	} else if err != nil || len(key) != 32 {
+	} else if lost || err != nil {
 		return nil, fmt.Errorf("the vault's key %s is missing or damaged; restore it, or delete the secrets and set them again", path)
 	}
 	block, err := aes.NewCipher(key)

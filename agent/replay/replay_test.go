@@ -257,7 +257,7 @@ func TestHalts(t *testing.T) {
 		}, done: 2, reason: "ambiguous"},
 		"the button is disabled":       {arrange: func(s *shop) { s.button.State = host.Disabled }, done: 2, reason: "disabled"},
 		"a look-alike on another site": {arrange: func(s *shop) { s.window.URL = "https://shop.example.org/book" }, reason: "shop.example.org"},
-		"the page changes site before the password": {arrange: func(s *shop) {
+		"the page changes site a second before the password": {arrange: func(s *shop) {
 			s.before(2, func() { s.desk.Edit(func() { s.window.URL = "https://other.example/" }); time.Sleep(time.Second) })
 			s.password.OnInput = func() { s.Error("the password was typed") }
 		}, done: 1, reason: "other.example"},

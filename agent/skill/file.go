@@ -174,8 +174,8 @@ func (files Files) Parse() (*Skill, error) {
 	}
 	for i := range s.Steps {
 		st := &s.Steps[i]
-		if st.Commits = st.Commits || st.MustCommit(); st.Do == Tick && !s.settleTick(st) {
-			return nil, fmt.Errorf("%s: step %d: tick takes true, false or a boolean parameter, not %q", stepsFile, i+1, st.Value)
+		if st.Commits = st.Commits || st.MustCommit(); (st.Do == Tick || st.Do == Menu && st.Value != "") && !s.settleTick(st) {
+			return nil, fmt.Errorf("%s: step %d: %s takes true, false or a boolean parameter, not %q", stepsFile, i+1, st.Do, st.Value)
 		}
 	}
 	return s, nil
@@ -198,7 +198,7 @@ func (s *Skill) settleTick(st *Step) bool {
 
 func yamlError(file string, err error) error {
 	text := regexp.MustCompile(`field (\S+) not found in type \S+`).ReplaceAllString(err.Error(), `unknown key "$1"`)
-	text = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n", "").Replace(text)
+	text = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n", "", "any token", "any token, such as a tab in place of spaces").Replace(text)
 	return fmt.Errorf("%s: %s; correct the file, or teach the skill again", file, strings.Join(strings.Fields(text), " "))
 }
 

@@ -145,6 +145,8 @@ func TestMistakesAreRefused(t *testing.T) {
 		{"format: 1\n", "", "does not say its format"},
 		{"    append: true", "    apend: true", `unknown key "apend"`},
 		{"steps:", "steps: [", "line"},
+		{"  - do: open", "\t- do: open", "a tab in place of spaces"},
+		{"    button: right", "    value: ticked", "step 10: menu takes true, false"},
 		{"  - do: keypad", "---\nsteps:\n  - do: keypad", "second document"},
 		{"name: file-invoice", "name: ../up", "cannot be a skill's name"},
 		{"start: https://books.example/new", "start: javascript:void(0)", "not an http"},

@@ -119,7 +119,7 @@ func read(path string) (*yaml.Node, error) {
 		}
 	}
 	if err != io.EOF {
-		return nil, fmt.Errorf("%s; correct the file", strings.TrimPrefix(err.Error(), "yaml: "))
+		return nil, fmt.Errorf("%s; correct the file", strings.NewReplacer("yaml: ", "", "any token", "any token, such as a tab in place of spaces").Replace(err.Error()))
 	}
 	switch {
 	case len(doc.Content) == 0 || doc.Content[0].Tag == "!!null": // empty, or only comments

@@ -101,7 +101,7 @@ func TestMistakesAreRefused(t *testing.T) {
 
 func TestWhatCannotBeReadIsLeftAlone(t *testing.T) {
 	for text, want := range map[string]string{
-		"privacy:\n\trules: x": "line 2", "- a list": "`key: value` lines", "version: 2\nfuture: true": "update Leap", "#" + strings.Repeat("x", maxFile): "1 MiB",
+		"privacy:\n\trules: x": "a tab in place of spaces", "- a list": "`key: value` lines", "version: 2\nfuture: true": "update Leap", "#" + strings.Repeat("x", maxFile): "1 MiB",
 		"llm.model: a\n---\nllm.model: b": "second document",
 	} {
 		f := files(t, "", text)

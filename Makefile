@@ -1,14 +1,23 @@
-.PHONY: build run demo test quick lint bench setup clean
+.PHONY: build app run demo test quick lint bench setup clean linux-only
 
 export CGO_ENABLED := 0
 SETUP   := resources/scripts/setup
 DESKTOP := resources/scripts/desktop
+BUNDLE  := resources/scripts/bundle
+SYSTEM  := $(shell uname -s)
 
 build: ## bin/leap, with the benchmark and the demo
 	go build -o bin/ ./cmd/...
 
-run: ## start the app on this desktop; with no display, the demo
-ifdef DISPLAY
+app: ## dist/Leap.app, for Apple silicon and Intel
+	@$(BUNDLE) arm64 amd64
+
+run: ## start the app: on a Mac signed and installed; with no display, the demo
+ifeq ($(SYSTEM),Darwin)
+	@$(SETUP) run
+	@$(BUNDLE) $$(go env GOARCH)
+	@dist/install
+else ifdef DISPLAY
 	@$(SETUP) run
 	@$(MAKE) --no-print-directory build
 	bin/leap daemon restart
@@ -18,7 +27,7 @@ else
 	@$(MAKE) --no-print-directory demo
 endif
 
-demo: ## teach and replay on the practice page
+demo: linux-only ## teach and replay on the practice page
 	@$(SETUP) run
 	@$(MAKE) --no-print-directory build
 	$(if $(DISPLAY),,$(DESKTOP) )bin/leap-demo
@@ -27,24 +36,30 @@ setup: ## install all that the tests need
 	@$(SETUP) test
 
 # One package at a time: the desktop tests should not share two cores with a compiler.
-test: setup ## every test, those on a real desktop too
+test: setup app ## every test, those on a real desktop too
 	go test -p 1 -count=1 -timeout 20m ./...
 
 quick: ## the tests that need no desktop
+	@$(SETUP) quick
 	go test $$(go list ./... | grep -v /e2e)
 
 lint:
 	@$(SETUP) lint
-	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...)); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
-	go vet ./...
+	@unformatted=$$(gofmt -l */); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	GOOS=linux go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
-	go tool staticcheck ./...
-	shellcheck .ci/run resources/scripts/*
+	GOOS=darwin GOARCH=amd64 go vet ./darwin/...
+	staticcheck=$$(go tool -n staticcheck) && GOOS=linux "$$staticcheck" ./... && GOOS=darwin GOARCH=arm64 "$$staticcheck" ./...
+	shellcheck .ci/run resources/scripts/* cmd/leap-bundle/testdata/fakes/*
+	.cache/bin/actionlint .github/workflows/*.yml
 
-bench: ## measure replay on a private desktop
+bench: linux-only ## measure replay on a private desktop
 	@$(SETUP) run
 	@$(MAKE) --no-print-directory build
 	$(DESKTOP) bin/leap-bench replay
 
+linux-only:
+	@test $(SYSTEM) != Darwin || { echo 'This needs Linux and X11. On a Mac, use `make run`.' >&2; exit 1; }
+
 clean:
-	rm -rf bin .cache
+	rm -rf bin dist .cache

@@ -132,6 +132,7 @@ func TestCheckerJudgesConstants(t *testing.T) {
 		"10 // NSEventMaskKeyDown":                            "is 1024",
 		"1<<64 - 1 // NSEventMaskAny":                         "",
 		"2 // NSViewWidthSizable":                             "",
+		"0 // NSVisualEffectBlendingModeBehindWindow":         "",
 		"0 // NSNoBorder":                                     "",
 		"2 // NSImageLeft":                                    "",
 		"2 // NSApplicationActivateIgnoringOtherApps":         "",

@@ -11,10 +11,15 @@
 //		role   = "AXRole" // macro kAXRoleAttribute
 //	)
 //
-// The description has limits. It is of arm64 only, and does not say which macOS
-// introduced a name or which framework exports it. It has no macros, so their
-// values go unchecked. It does not tell BOOL from an unsigned byte, nor give an
-// enumeration's width. It drops the words that an enumeration's members have in
-// common, so a member is recognised by its own words and those of its type.
-// Signedness and ownership are not compared, nor is a callback passed as a uintptr.
+// What the tests cannot see:
+//   - Intel. The description is of arm64, and NSTextAlignmentCenter and
+//     NSTextAlignmentRight, for one, have each other's values on amd64.
+//   - Which macOS introduced a name, and which framework exports it.
+//   - The value of a macro, or whether there is one of that name.
+//   - BOOL against a byte, signedness, ownership, and an object's class.
+//   - The signature of a block, or of a callback passed as a uintptr.
+//   - An enumeration's width. In a method it is taken to be 64 bits; for C
+//     functions gaps_test.go lists some, and the others may have 32 or 64.
+//   - The full name of an enumeration's member. The description drops the words
+//     that the members share, so one is known by its own words and its type's.
 package sdkcheck

@@ -19,8 +19,9 @@ func enumWidth(name string) kind {
 // enumWords returns the words that an enumeration's members share and its name lacks.
 func enumWords(name string) string {
 	return map[string]string{
-		"CGEventFlags":              "Mask",
-		"NSAutoresizingMaskOptions": "View",
-		"NSLineBreakMode":           "By",
+		"CGEventFlags":               "Mask",
+		"NSAutoresizingMaskOptions":  "View",
+		"NSLineBreakMode":            "By",
+		"NSVisualEffectBlendingMode": "Window",
 	}[name]
 }

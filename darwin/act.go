@@ -1,0 +1,139 @@
+package darwin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/leap-app/leap/darwin/ax"
+	"github.com/leap-app/leap/darwin/system"
+	"github.com/leap-app/leap/host"
+)
+
+// ready returns an error unless the desktop can be acted on. Input to a locked screen would go to its password field.
+func (h *Host) ready(ctx context.Context) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return session{h}.Usable()
+}
+
+// Activate implements host.Actor.
+func (h *Host) Activate(ctx context.Context, w host.Window) error {
+	if err := h.ready(ctx); err != nil {
+		return err
+	}
+	err := h.ax.Activate(ctx, w)
+	if w.PID != h.self && (err == nil || errors.Is(err, host.ErrNoElements)) {
+		h.system.Activate(w.PID)
+		return nil
+	}
+	return err
+}
+
+// Launch implements host.Actor. It starts only what is installed under that bundle id.
+func (h *Host) Launch(ctx context.Context, l host.Launch) error {
+	if err := h.ready(ctx); err != nil {
+		return err
+	}
+	return h.system.Launch(l)
+}
+
+// OpenOptions lists what a Choice offers now. It opens the pop-up and closes it
+// again, so it is for a run to call in place of Options, and not for what only watches.
+func (h *Host) OpenOptions(ctx context.Context, choice host.Ref) ([]host.Element, error) {
+	if err := h.ready(ctx); err != nil {
+		return nil, err
+	}
+	return h.ax.OpenOptions(ctx, choice)
+}
+
+// Do implements host.Actor.
+func (h *Host) Do(ctx context.Context, a host.Action) error {
+	if err := h.ready(ctx); err != nil {
+		return err
+	}
+	switch a.Verb {
+	case host.Click:
+		return h.input.Do(ctx, a, func() error { return h.clear(ctx, a.At) })
+	case host.Drag:
+		return h.input.Do(ctx, a, func() error { return errors.Join(h.clear(ctx, a.At), h.clear(ctx, a.To)) })
+	case host.PressKey, host.Type:
+		front := h.system.FrontPID()
+		return h.input.Do(ctx, a, func() error { // it may have waited for the person's hands
+			if front == h.self || h.system.FrontPID() != front {
+				return errors.New("another app has taken the keyboard; run again")
+			}
+			return nil
+		})
+	}
+	err := h.ax.Do(ctx, a)
+	if errors.Is(err, ax.ErrUnsupported) && (a.Verb == host.Invoke || a.Verb == host.SetFocus) {
+		return h.clickInstead(ctx, a, err)
+	}
+	return err
+}
+
+// clickInstead clicks an element that has turned an action down. That is the one
+// answer after which the action cannot have happened; after any other, it may have.
+func (h *Host) clickInstead(ctx context.Context, a host.Action, refusal error) error {
+	el, err := h.Read(ctx, a.Ref)
+	switch {
+	case err != nil:
+		return err
+	case el.Ref != a.Ref, el.Is(host.Offscreen), el.Is(host.Disabled), a.Verb == host.SetFocus && !el.Role.IsText(): // a click would press it
+		return refusal
+	}
+	windows, err := h.Windows(ctx)
+	if err != nil {
+		return err
+	}
+	at := el.Bounds.Center()
+	w, ok := host.WindowAt(windows, at)
+	if !ok || !w.Active {
+		return fmt.Errorf("%w, and its window is not in front", refusal)
+	}
+	chain, err := h.At(ctx, w, at)
+	if err != nil {
+		return err
+	}
+	i := slices.Index(chain, a.Ref)
+	for _, inner := range chain[:max(i, 0)] { // its middle may be another control, such as a row's Delete button
+		if part, err := h.Read(ctx, inner); err != nil || part.Ref != a.Ref && part.Role.IsControl() {
+			i = -1
+		}
+	}
+	if i < 0 {
+		return fmt.Errorf("%w, and a click would reach something else", refusal)
+	}
+	return h.Do(ctx, host.Action{Verb: host.Click, At: at})
+}
+
+// clear returns an error if a click at p would go to what Windows does not list:
+// a window of Leap's own, the Dock, a banner, or the edge of a display.
+func (h *Host) clear(ctx context.Context, p host.Point) error {
+	if !h.system.OnDisplay(p) {
+		return errors.New("the place to click is off the screen; move the window into view and run again")
+	}
+	var id uint64
+	h.onMain(func() { id = h.system.Receiver(p) })
+	s, ok := h.system.Surface(id)
+	app := h.app(s.PID, s.Owner)
+	switch {
+	case !ok:
+		return nil
+	case s.PID == h.self:
+		return errors.New("a window of Leap's own covers the place to click; move it and run again")
+	case s.Layer < system.LayerDock, s.Layer == system.LayerMenuBar, s.PID == h.system.FrontPID(), app.ID == panelService:
+		return nil
+	}
+	// The Dock and the notification centre each have a clear window over a whole
+	// display, so one that large is asked whether it has anything at the point.
+	if s.Bounds.W >= 800 && s.Bounds.H >= 600 {
+		if chain, err := h.ax.At(ctx, host.Window{PID: s.PID}, p); err == nil && len(chain) < 2 {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s covers the place to click; move it or the window, and run again", app.Name)
+}

@@ -228,6 +228,9 @@ func (a *App) drive(ctx context.Context, job replay.Job, h host.Host) (api.RunRe
 	if out.Error = result.Reason; out.OK {
 		out.Error, out.Note = "", result.Reason
 	}
+	if result.Page != "" {
+		out.Note = strings.TrimPrefix(out.Note+"; it used the page that was open, "+skill.Quote(result.Page)+", whose address is not the taught one", "; ")
+	}
 	if err := journal.Finish(string(result.Status), result.Reason, trust); err != nil { // what happened, happened
 		slog.Error("a run's end was not recorded", "run", job.ID, "error", err)
 		out.Note, trust = strings.TrimPrefix(out.Note+"; the run's end was not recorded: "+Explain(err).Message, "; "), standing.Trust

@@ -26,9 +26,24 @@ func (a *App) exists(name string) error {
 		return failure(api.Usage, "%v", err)
 	}
 	if !a.library.Has(name) {
+		names, _ := a.library.Names() // only for a hint
+		if i := slices.IndexFunc(names, func(other string) bool { return misspells(name, other) }); i >= 0 {
+			return fmt.Errorf("%w: %s (did you mean %s?)", skill.ErrNotFound, name, names[i])
+		}
 		return fmt.Errorf("%w: %s", skill.ErrNotFound, name)
 	}
 	return nil
+}
+
+// misspells reports whether two names differ only in a stretch of two characters.
+func misspells(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return max(len(a), len(b)) <= 2
 }
 
 func (a *App) describe(s *skill.Skill) (api.Skill, error) {

@@ -30,7 +30,18 @@ func (s *Scene) Describe(i int) Element {
 			e.Ancestors = append(e.Ancestors, clip(name))
 		}
 	}
-	e.Row, e.Group = s.rowText(i), s.group(i)
+	var row []Line
+	if outer := s.Enclosing(s.Nodes[i].Parent, Row); outer >= 0 {
+		row = s.linesAround(i, outer)
+	} else {
+		row = s.card(i)
+		e.Loose = row != nil
+	}
+	var cells []string
+	for _, l := range row {
+		cells = append(cells, l.Text)
+	}
+	e.Row, e.Group = clip(strings.Join(cells, RowSeparator)), s.group(i)
 	return e
 }
 
@@ -125,19 +136,65 @@ func distance(text Rect, n Node) (d int, placed bool) {
 	return 40 + dx + 3*dy, false
 }
 
-// rowText returns the text that shares a table row or list item with node i.
-func (s *Scene) rowText(i int) string {
-	row := s.Enclosing(s.Nodes[i].Parent, Row)
-	if row < 0 {
-		return ""
-	}
-	var parts []string
+// RowSeparator stands between the cells of an Element's Row.
+const RowSeparator = " | "
+
+// linesAround returns the lines within node outer that are not within node i.
+func (s *Scene) linesAround(i, outer int) (out []Line) {
 	for _, l := range s.Lines() {
-		if l.Node > row && s.Inside(l.Node, row) && !s.Inside(l.Node, i) {
-			parts = append(parts, l.Text)
+		if l.Node > outer && s.Inside(l.Node, outer) && !s.Inside(l.Node, i) {
+			out = append(out, l)
 		}
 	}
-	return clip(strings.Join(parts, " | "))
+	return out
+}
+
+// card returns what serves as the row of a page's button or link that has none:
+// the few lines of its nearest container that has text and no field. It is nil if there are none.
+func (s *Scene) card(i int) []Line {
+	const maxLines = 10
+	n := s.Nodes[i]
+	if !n.Is(Web) || n.Role.HoldsValue() || n.Role != PushButton && n.Role != Link && !n.Is(Pressable) {
+		return nil
+	}
+	label := s.Label(i)
+	plain := func(l Line) bool { return !s.Nodes[s.Control(l.Node)].Role.IsControl() }
+	for outer := range s.Up(n.Parent) {
+		if role := s.Nodes[outer].Role; role != Group && role != Cell && role != Table && role != List {
+			break
+		}
+		var alike []int
+		for j := outer + 1; j < len(s.Nodes) && s.Inside(j, outer); j++ {
+			if other := s.Nodes[j]; other.Role.IsText() {
+				return nil
+			} else if j == i || other.Role == n.Role && other.Role != Group && s.Label(j) == label {
+				alike = append(alike, j)
+			}
+		}
+		lines := s.linesAround(i, outer)
+		if !slices.ContainsFunc(lines, plain) {
+			continue
+		}
+		// A browser leaves out boxes that only group, so all cards may share one
+		// container. They can be told apart if each ends, or each begins, with its button.
+		if at, from, to := slices.Index(alike, i), outer, len(s.Nodes); len(alike) > 1 {
+			bounds := slices.Concat([]int{from}, alike, []int{to})
+			switch {
+			case !slices.ContainsFunc(lines, func(l Line) bool { return plain(l) && l.Node > alike[len(alike)-1] }):
+				from, to = bounds[at], i
+			case !slices.ContainsFunc(lines, func(l Line) bool { return plain(l) && l.Node < alike[0] }):
+				from, to = i, bounds[at+2]
+			default:
+				return nil
+			}
+			lines = slices.DeleteFunc(lines, func(l Line) bool { return l.Node < from || l.Node > to || from != outer && s.Inside(l.Node, from) })
+		}
+		if len(lines) > maxLines || len(lines) == 0 {
+			break
+		}
+		return lines
+	}
+	return nil
 }
 
 // group returns the caption of the set that a radio button, checkbox or option

@@ -110,9 +110,11 @@ type Element struct {
 
 // Context is what surrounds an element. Scene.Describe fills it in.
 type Context struct {
-	Label     string   `json:"label,omitempty"`     // what a person would call it
-	Near      []string `json:"near,omitempty"`      // the closest texts, closest first
-	Row       string   `json:"row,omitempty"`       // the other text in its row or list item
+	Label string   `json:"label,omitempty"` // what a person would call it
+	Near  []string `json:"near,omitempty"`  // the closest texts, closest first
+	Row   string   `json:"row,omitempty"`   // the other text in its row or list item
+	// Loose says that Row comes from a card or a table without rows, and so may be no record at all.
+	Loose     bool     `json:"loose,omitempty"`
 	Group     string   `json:"group,omitempty"`     // the caption of the set it belongs to
 	Ancestors []string `json:"ancestors,omitempty"` // named containers, innermost first
 }

@@ -142,6 +142,28 @@ func (s *Scene) Focus() int {
 	return -1
 }
 
+// Suggestion returns the one option showing in a page that reads as text or,
+// failing that, the one that has text as a whole line. It is -1 if there is none, or several.
+func (s *Scene) Suggestion(text string) int {
+	var whole, partly []int
+	for i, n := range s.Nodes {
+		switch {
+		case n.Role != Option && n.Role != MenuItem || !n.Is(Web) || n.Is(Disabled):
+		case strings.EqualFold(s.Label(i), Tidy(text)):
+			whole = append(whole, i)
+		case slices.ContainsFunc(s.Lines(), func(l Line) bool { return l.Node > i && s.Inside(l.Node, i) && strings.EqualFold(l.Text, Tidy(text)) }):
+			partly = append(partly, i)
+		}
+	}
+	if whole == nil {
+		whole = partly
+	}
+	if len(whole) != 1 {
+		return -1
+	}
+	return whole[0]
+}
+
 // Control returns what a click on node i operates: the nearest control or
 // pressable element at or above it, or else i itself.
 func (s *Scene) Control(i int) int {

@@ -107,15 +107,39 @@ func (b *builder) target(el *host.Element, twins int) *skill.Target {
 	e := skill.Evidence{Element: *el, Twins: twins}
 	e.Ref, e.State = "", e.State&host.Web
 	key := "e" + strconv.Itoa(len(b.skill.Evidence)+1)
-	b.skill.Evidence[key] = e
 	t := &skill.Target{Role: el.Role, Label: b.withValues(el.Label, true), Evidence: key}
 	if el.Role.HoldsValue() || el.Role == host.PushButton && len(t.Label.Names()) > 0 && strings.TrimSpace(t.Label.Words()) == "" {
 		t.Label = skill.Literal(el.Label) // a control that happens to be called what was typed
 	}
 	if twins > 0 || !el.Role.HoldsValue() {
-		t.Row = b.withValues(el.Row, true)
+		t.Row = b.row(el, twins)
 	}
+	if t.Row == "" && e.Loose {
+		e.Row, e.Loose = "", false
+	}
+	b.skill.Evidence[key] = e
 	return t
+}
+
+// row returns what must stand in a target's row. Where a value that was entered
+// left only this row, as a search does, the cells with that value are what
+// tell it, and the others belong to the record.
+func (b *builder) row(el *host.Element, twins int) skill.Template {
+	cells, searched := strings.Split(el.Row, host.RowSeparator), false
+	for i, cell := range cells {
+		t := b.withValues(cell, false)
+		if len(t.Names()) == 0 {
+			t = skill.AnyText
+		}
+		cells[i], searched = string(t), searched || t != skill.AnyText
+	}
+	switch {
+	case searched && twins == 0:
+		return skill.Template(strings.Join(slices.Compact(cells), host.RowSeparator))
+	case el.Loose && twins == 0:
+		return ""
+	}
+	return b.withValues(el.Row, true)
 }
 
 // param adds a parameter named after a label, and returns its hole.
@@ -188,6 +212,7 @@ func (b *builder) set(st *skill.Step, a act, earlier []act) {
 			}
 		}
 		st.Do, st.Append, st.Value = skill.Fill, a.Appended, b.typed(text, &el)
+		st.Pick = a.Picked
 	}
 }
 

@@ -51,7 +51,9 @@ type Query struct {
 	Role  host.Role
 	Label string // empty if the target had none
 	Row   string // if set, the candidate's row must read exactly so
-	Group string // the caption of its set of radio buttons or options
+	// RowFits, if set, judges the row in place of Row, which then only describes it.
+	RowFits func(string) bool
+	Group   string // the caption of its set of radio buttons or options
 	// Named says that the label is a value given for this run, so that what
 	// surrounded the demonstrated element says nothing about this one.
 	Named bool
@@ -137,7 +139,7 @@ func (q Query) samePlace(e host.Element) bool {
 func (q Query) sameThing(e host.Element) bool {
 	seen := q.Seen
 	switch {
-	case q.Row != "" && e.Row != q.Row:
+	case q.RowFits != nil && !q.RowFits(e.Row), q.RowFits == nil && q.Row != "" && e.Row != q.Row:
 		return false
 	case q.Role == host.Radio || q.Role == host.Option:
 		return same(seen.Field, e.Field) || fold(q.Group) == fold(e.Group) && !differ(seen.Field, e.Field) || q.Group == "" && seen.Field == ""
@@ -222,7 +224,7 @@ func inventory(scene *host.Scene, pool []int, q Query) string {
 	var labels []string
 	for _, i := range pool {
 		label := scene.Label(i)
-		if row := scene.Describe(i).Row; q.Row != "" && row != "" {
+		if row := scene.Describe(i).Row; row != "" && (q.Row != "" || q.Seen.Twins > 0) {
 			label += " (" + row + ")"
 		}
 		if label != "" && !slices.Contains(labels, skill.Quote(label)) {
@@ -235,6 +237,9 @@ func inventory(scene *host.Scene, pool []int, q Query) string {
 	}
 	if len(labels) == 0 {
 		return fmt.Sprintf("there is no such %s", q.Role)
+	}
+	if q.Label != "" && len(labels) == 1 && fold(scene.Label(pool[0])) == fold(q.Label) && !strings.Contains(labels[0], "(") {
+		return "there is a " + labels[0] + ", but not with the text around it that was taught"
 	}
 	return "there is only " + strings.Join(labels, ", ")
 }

@@ -131,13 +131,15 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 	w, last, since := v.window(), m.Element.Bounds, time.Now()
 	what := "to be able to click " + skill.Quote(m.Element.Label)
 	inMenu := m.Element.Role == host.MenuItem || v.scene.Enclosing(v.scene.Nodes[m.Node].Parent, host.Menu) >= 0
-	visible := w.Bounds
+	visible, gone := w.Bounds, false
 	if page := v.scene.Enclosing(m.Node, host.Page); page >= 0 {
 		visible = v.scene.Nodes[page].Bounds
 	}
 	err = r.await(max(coverWait, r.Timeouts.Find/2), func() error {
 		el, err := r.Desktop.Read(r.ctx, m.Element.Ref)
-		if err != nil {
+		if gone = errors.Is(err, host.ErrGone); gone {
+			return nil // it will not be back
+		} else if err != nil {
 			return err
 		}
 		if el.Ref != m.Element.Ref { // an item of a pop-up, which reads as its whole control
@@ -189,6 +191,9 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 		}
 		return unmet(what, "that something covers it; close that and run again")
 	})
+	if gone {
+		return at, host.ErrGone
+	}
 	r.settled[w.ID] = r.settled[w.ID] || err == nil
 	return at, err
 }

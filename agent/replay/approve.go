@@ -7,6 +7,7 @@ import (
 
 	"github.com/leap-app/leap/agent/safety"
 	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/host"
 )
 
 func (r *run) stepByStep() bool { return r.EveryStep || r.Trust.Tier() == safety.Step }
@@ -15,6 +16,10 @@ func (r *run) stepByStep() bool { return r.EveryStep || r.Trust.Tier() == safety
 func (r *run) plan(from int) []string {
 	var lines []string
 	var last skill.Place
+	// A number or a query in an address names a record, and the run takes the one that is open.
+	if _, path, _ := strings.Cut(strings.TrimPrefix(r.Skill.Start, host.Origin(r.Skill.Start)), "/"); from == 0 && strings.ContainsAny(path, "?0123456789") {
+		lines = append(lines, "On the page of this kind that is open, or else on "+skill.Plain(r.Skill.Start))
+	}
 	for i := from; i < len(r.Skill.Steps); i++ {
 		st := &r.Skill.Steps[i]
 		if st.In != last {
@@ -54,7 +59,7 @@ func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, erro
 	case req.Kind == safety.Notice:
 		return d.Answer, &ending{Cancelled, "the notice was declined"}
 	}
-	return d.Answer, &ending{Denied, "it was not approved (" + d.By + ")"}
+	return d.Answer, &ending{Denied, "it was not approved (answered by " + d.By + ")"}
 }
 
 // approveRun gets what the skill's tier needs before anything is done.

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/host"
@@ -18,6 +20,10 @@ import (
 const (
 	// staleWait is how long a sign that was there before the step gets to be renewed or replaced.
 	staleWait = time.Second
+	// A message gets longer, since it may be a toast that is about to fade.
+	staleMessageWait = 3 * time.Second
+	// secondLook is how long an app gets to take back a result that it may have shown before its server agreed.
+	secondLook = 700 * time.Millisecond
 	// blindWait is how long an app gets to object to a step that has nothing to be checked by.
 	blindWait = 200 * time.Millisecond
 )
@@ -136,25 +142,39 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 	// was read before the step, or the line has this run's values in it.
 	mayLookFar := !before.scene.Partial || !slices.ContainsFunc(st.Expect, func(e skill.Expect) bool { return e.Sign == skill.Shows && len(e.Text.Names()) == 0 })
 	var refusal error
-	err = r.await(r.Timeouts.Effect, func() error {
+	var said []host.Line // the latest news, which may have faded since
+	var heldSince time.Time
+	err = r.await(r.Timeouts.Effect+secondLook, func() error {
 		now, err := r.observe(st, before, mayLookFar && time.Since(began) > blindWait)
 		if err != nil {
 			return err
 		}
 		var missing, proofs, old []string
+		// stated says that the app has announced the outcome; staleMessage, that it had before.
+		stated, staleMessage, echoed := false, false, false
 		for n, e := range st.Expect {
 			switch v, proof := r.judge(e, before, now); {
 			case v == absent:
 				wasAbsent[n], missing = true, append(missing, e.Describe(r.known))
 			case v == fresh || wasAbsent[n]:
-				proofs = append(proofs, proof)
+				bare := e.Sign == skill.Shows && !strings.ContainsFunc(e.Text.Words(), unicode.IsLetter)
+				proofs, echoed = append(proofs, proof), echoed || e.Sign == skill.Shows
+				stated = stated || !bare && e.Sign != skill.Clears && e.Sign != skill.Gone
 			case e.Sign == skill.Shows || e.Sign == skill.Title || len(st.Expect) == 1:
-				old = append(old, proof)
+				old, staleMessage = append(old, proof), staleMessage || e.Sign == skill.Shows
 			}
 		}
+		wait := staleWait
+		if staleMessage && !stated && !echoed { // a form is emptied whether or not it was accepted
+			proofs, wait = nil, min(staleMessageWait, r.Timeouts.Effect)
+		}
 		news := r.news(st, before, now)
+		if len(news) > 0 {
+			said = news
+		}
 		failure := func(expected string) error {
-			return unmet("that "+expected, "%s", describeChange(before, now, news))
+			heldSince = time.Time{}
+			return unmet("that "+expected, "%s", describeChange(before, now, said))
 		}
 		switch {
 		case len(missing) > 0:
@@ -162,12 +182,16 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 		case r.commits(st) && r.objects(now, news):
 			refusal = failure("the app accepts it")
 			return nil
-		case len(old) > 0 && time.Since(began) < staleWait, len(old) > 0 && len(news) > 0 && len(proofs) == 0:
+		case len(old) > 0 && time.Since(began) < wait, len(old) > 0 && len(news) > 0 && len(proofs) == 0:
 			return failure(skill.Quote(old[0]) + " appears anew")
 		case len(proofs) == 0 && len(old) > 0:
 			r.unverified = fmt.Sprintf("step %d was done, but %s was showing before it, so that does not confirm it", i+1, skill.Quote(old[0]))
 		case len(proofs) == 0 && (r.Skill.Unchecked(i) || len(st.Expect) > 0 || !st.Commits):
 			r.unverified = fmt.Sprintf("step %d was done, but the demonstration showed nothing by which to check it", i+1)
+		case len(proofs) > 0 && !stated && r.commits(st) && st.In.Origin != "":
+			if heldSince = cmp.Or(heldSince, time.Now()); time.Since(heldSince) < secondLook {
+				return unmet("that the result lasts", "it only for a moment")
+			}
 		}
 		seen = strings.Join(proofs, "; ")
 		if now.scene != nil && !now.scene.Window.Dialog {
@@ -263,7 +287,7 @@ func (r *run) judge(e skill.Expect, before start, now state) (verdict, string) {
 // reused for the next row, as some pages do.
 func (r *run) rowGone(before start, now state) bool {
 	row := before.view.target.Element.Row
-	return row != "" && now.scene.Describe(now.scene.Find(before.view.target.Element.Ref)).Row != row
+	return row != "" && (!before.view.target.Element.Loose || before.view.byRow) && now.scene.Describe(now.scene.Find(before.view.target.Element.Ref)).Row != row
 }
 
 // news lists the lines that have appeared and that the step does not expect, leaving out clocks and counters.

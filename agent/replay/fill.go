@@ -3,6 +3,7 @@ package replay
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -119,6 +120,17 @@ func (r *run) fill(i int, st *skill.Step, v view) error {
 	if now.Role != el.Role {
 		return unmet("a "+string(el.Role), "it become a %s", now.Role)
 	}
+	if st.Pick && want != "" {
+		if err := r.pick(st, v, want); err != nil {
+			return err
+		}
+		return r.confirm(el.Ref, func(now host.Element) error { // the suggestion's own spelling stands
+			if strings.EqualFold(now.Value, want) {
+				return nil
+			}
+			return holds(now)
+		})
+	}
 	if now.Role == host.Password || now.Value != want {
 		if err := r.enter(w, now, want, st.Append); err != nil {
 			return err
@@ -142,6 +154,9 @@ func sameText(want, got string) bool {
 	if got == want || got == want+"\n" || got == strings.TrimSpace(want) {
 		return true
 	}
+	if sameAmount(want, got) {
+		return true
+	}
 	rest := []rune(want)
 	for i, r := range got {
 		if len(rest) > 0 && rest[0] == r {
@@ -151,6 +166,18 @@ func sameText(want, got string) bool {
 		}
 	}
 	return len(rest) == 0
+}
+
+// sameAmount reports whether a field shows the number that was entered, as money is written: 1234 as "$1,234.00".
+func sameAmount(want, got string) bool {
+	bare := func(number string) string {
+		if number = strings.ReplaceAll(number, ",", ""); strings.Contains(number, ".") {
+			number = strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
+		}
+		return number
+	}
+	shown := regexp.MustCompile(`^\p{Sc}? ?(-?(?:\d+|\d{1,3}(?:,\d{3})+)(?:\.\d+)?)$`).FindStringSubmatch(got)
+	return shown != nil && !strings.Contains(want, ",") && bare(shown[1]) == bare(want)
 }
 
 // enter makes a focused field hold want. It types, because an app is sure to
@@ -165,7 +192,7 @@ func (r *run) enter(w host.Window, el host.Element, want string, appends bool) e
 	case appends && !continues:
 		return unmet("the text that was there when the step began", "that it has been changed")
 	case el.Is(host.Settable) && awkward && (!appends || el.Value == ""):
-		return r.do(w, host.Action{Verb: host.SetValue, Ref: el.Ref, Text: want})
+		return r.setOutright(w, el, want)
 	case appends && el.Value != "":
 		err = key("mod+end")
 	case el.Value != "" || el.Role == host.Password && el.Length != 0:
@@ -190,6 +217,36 @@ func (r *run) enter(w host.Window, el host.Element, want string, appends bool) e
 		}
 	}
 	return err
+}
+
+// setOutright sets a field's text, and then types a space and takes it back. A
+// field can show a value that its app has not heard of, but every app hears a key.
+func (r *run) setOutright(w host.Window, el host.Element, want string) error {
+	err := r.do(w, host.Action{Verb: host.SetValue, Ref: el.Ref, Text: want})
+	if err != nil || w.Dialog && strings.HasPrefix(want, "/") { // a file dialog would complete it, and the file is its proof
+		return err
+	}
+	await := func(text string) error {
+		return afterActing(r.await(r.Timeouts.Find, func() error {
+			now, err := r.Desktop.Read(r.ctx, el.Ref)
+			if err == nil && (now.Value != text || !now.Is(host.Focused)) {
+				return unmet(describeElement(el)+" to take the text", "%s", skill.Quote(shorten(now.Value)))
+			}
+			return err
+		}))
+	}
+	for _, next := range []struct {
+		holds  string
+		action host.Action
+	}{{want, host.Action{Verb: host.PressKey, Key: "mod+end"}}, {want, host.Action{Verb: host.Type, Text: " "}}, {want + " ", host.Action{Verb: host.PressKey, Key: host.Backspace}}} {
+		if err = await(next.holds); err == nil {
+			err = r.do(w, next.action)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return await(want)
 }
 
 // pieces cuts text into line breaks and short runs of other characters.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/leap-app/leap/agent/locate"
@@ -17,6 +18,7 @@ type view struct {
 	scene  *host.Scene
 	target locate.Match // zero if the step has none
 	to     locate.Match
+	byRow  bool // the target was told by its row
 }
 
 func (v view) window() host.Window { return v.scene.Window }
@@ -40,6 +42,7 @@ func (r *run) find(st *skill.Step) (v view, err error) {
 		timeout = r.Timeouts.Launch
 	}
 	deep := false
+	v.byRow = st.Target != nil && st.Target.Row != ""
 	err = r.await(timeout, func() (err error) {
 		if v.scene, err = r.arrive(st, deep); err != nil {
 			return err
@@ -82,12 +85,16 @@ func (r *run) findAgain(st *skill.Step) (v view, ok bool) {
 	if last == nil || !setsValue(st) || last.place != st.In || time.Since(last.at) > recentFor || st.Target.Row != "" || r.Skill.Evidence[st.Target.Evidence].Twins > 0 {
 		return v, false
 	}
+	if slices.ContainsFunc(st.Value.Names(), func(name string) bool { _, secret := r.Secrets[name]; return secret }) {
+		return v, false // where a secret goes is always looked at afresh
+	}
 	m, err := r.locate(st, st.Target, last.scene)
 	if err != nil || m.Element.Name == "" || r.inFront(last.scene.Window) != nil {
 		return v, false
 	}
 	now, err := r.Desktop.Read(r.ctx, m.Element.Ref)
-	if err != nil || now.Ref != m.Element.Ref || now.Role != m.Element.Role || now.Name != m.Element.Name || now.Is(host.Disabled) || now.Is(host.Offscreen) {
+	if err != nil || now.Ref != m.Element.Ref || now.Role != m.Element.Role || now.Name != m.Element.Name || now.Is(host.Disabled) || now.Is(host.Offscreen) ||
+		now.Origin != "" && now.Origin != m.Element.Origin {
 		return v, false
 	}
 	now.Context, now.Origin, now.State = m.Element.Context, m.Element.Origin, now.State|m.Element.State&host.Web
@@ -106,6 +113,9 @@ func (r *run) explain(st *skill.Step, err error) error {
 func (r *run) query(st *skill.Step, t *skill.Target) locate.Query {
 	q := locate.Query{Role: t.Role, Label: host.Tidy(t.Label.Expand(r.known)), Row: host.Tidy(t.Row.Expand(r.known)),
 		Named: len(t.Label.Names()) > 0, Seen: r.Skill.Evidence[t.Evidence]}
+	if strings.Contains(string(t.Row), string(skill.AnyText)) || len(t.Row.Names()) > 0 {
+		q.RowFits = t.Row.Pattern(r.known)
+	}
 	switch {
 	case st.Do == skill.Choose && t.Role != host.Choice:
 		q.Group, q.Label, q.Named = q.Label, host.Tidy(st.Value.Expand(r.known)), true

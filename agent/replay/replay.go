@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -98,6 +99,8 @@ type Result struct {
 	Output string
 	// Reason says why the run was not verified.
 	Reason string
+	// Page is the page that the run began on, if that was not the skill's own starting page.
+	Page string
 	// WrongEffect says that a step acted and what followed was not what should.
 	WrongEffect bool
 	// Tried says that a Try was Cancelled only because it came to a commit.
@@ -142,6 +145,7 @@ type run struct {
 	rest       bool           // the person allowed the rest of the run
 	answered   bool           // a person has just answered a question
 	startedUp  bool           // the starting page has been seen to
+	otherPage  string
 	unverified string
 	output     string
 }
@@ -154,7 +158,7 @@ func Run(ctx context.Context, job Job) Result {
 	r := &run{Job: job, ctx: ctx, known: skill.Values{}, windows: map[string]uint64{}, settled: map[uint64]bool{}, appending: map[int]string{}}
 	maps.Copy(r.known, job.Values)
 	done, err := r.steps()
-	result := Result{Status: Verified, StepsDone: done, Output: r.redact(r.output)}
+	result := Result{Status: Verified, StepsDone: done, Output: r.redact(r.output), Page: r.redact(r.otherPage)}
 	var h *halt
 	var end *ending
 	switch where := r.where(done); {
@@ -185,9 +189,12 @@ func (r *run) describe(step int) string { return r.Skill.Steps[step].Describe(r.
 // redact removes secrets that an app has echoed from text that is about to leave the run.
 func (r *run) redact(text string) string {
 	for _, secret := range r.Secrets {
-		for _, form := range []string{secret, strings.Trim(skill.Quote(secret), `"`)} {
-			if len(secret) > 2 {
+		for _, form := range []string{secret, host.Tidy(secret), strings.Trim(skill.Quote(secret), `"`), strings.Trim(skill.Quote(host.Tidy(secret)), `"`)} {
+			if len(form) > 2 {
 				text = strings.ReplaceAll(text, form, "•••")
+			}
+			for n := min(len(form), len(text)) - 1; n > 2 && strings.Contains(text, "…"); n-- { // where a long line was cut short
+				text = strings.ReplaceAll(text, form[:n]+"…", "•••")
 			}
 		}
 	}
@@ -277,7 +284,7 @@ func (r *run) step(i int, approved *bool) error {
 			return err
 		}
 	}
-	if seen != "" {
+	if seen != "" && (i == len(r.Skill.Steps)-1 || slices.ContainsFunc(st.Expect, func(e skill.Expect) bool { return e.Text != "" })) {
 		r.output = seen
 	}
 	if err := r.Journal.End(i+1, r.redact(seen)); err != nil {

@@ -261,10 +261,12 @@ func TestHalts(t *testing.T) {
 			s.before(2, func() { s.desk.Edit(func() { s.window.URL = "https://other.example/" }); time.Sleep(time.Second) })
 			s.password.OnInput = func() { s.Error("the password was typed") }
 		}, done: 1, reason: "other.example"},
-		"the app does not hear of a set value": {arrange: func(s *shop) { s.name.State, s.heard, s.Values["name"] = host.Settable, "Ann", "Zoë" },
+		"the app does not hear of a set value": {arrange: func(s *shop) {
+			s.name.State, s.name.OnInput, s.heard, s.Values["name"] = host.Settable, nil, "Ann", "Zoë"
+		},
 			submitted: []string{"Ann"}, done: 2, reason: `saw "Saved Ann"`, wrongEffect: true},
 		"the app takes back a set value on blur": {arrange: func(s *shop) {
-			s.name.State, s.Values["name"], s.name.OnBlur = host.Settable, "Zoë", func() { s.name.Value = s.heard }
+			s.name.State, s.Values["name"], s.name.OnBlur = host.Settable, "Zoë", func() { s.name.Value = "Ann" }
 		}, done: 2, reason: `to hold "Zoë"`, wrongEffect: true},
 		"the field cuts the value short": {arrange: func(s *shop) { s.name.OnInput = func() { s.name.Value = "B" } },
 			reason: `saw "B"`, wrongEffect: true},
@@ -358,4 +360,49 @@ func TestTickSetsAndNeverToggles(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAValueThatIsSetOutrightIsHeard(t *testing.T) {
+	inShop(t, "though the message does not echo it", func(s *shop) {
+		s.name.State, s.Values["name"], s.Skill.Steps[2].Expect[0].Text = host.Settable, "Zoë", "Saved"
+		s.respond = func() { s.say("Saved") }
+		s.run(replay.Verified, "Zoë")
+	})
+}
+
+func TestASecretStaysOnItsOrigin(t *testing.T) {
+	inShop(t, "when the page moves between two fields", func(s *shop) {
+		s.before(2, func() { s.desk.Edit(func() { s.window.URL = "https://other.example/" }) })
+		if s.run(replay.Halted); s.password.Value != "" {
+			s.Error("the password was typed on another site")
+		}
+	})
+}
+
+func TestAnEchoedSecretIsWithheld(t *testing.T) {
+	for name, line := range map[string]string{"respaced": "Bad: et-Horse  two  spaces ", "cut short": strings.Repeat("x", 85) + " et-Horse  two  spaces"} {
+		inShop(t, name, func(s *shop) {
+			s.Secrets["password"], s.respond = "et-Horse  two  spaces ", func() { s.say(line) }
+			s.run(replay.Halted, "Bo")
+		})
+	}
+}
+
+func TestATryStopsBeforeTheFirstCommit(t *testing.T) {
+	inShop(t, "even with --yes", func(s *shop) {
+		s.Try, s.Policy.Yes = true, true
+		if r := s.run(replay.Cancelled); !r.Tried || r.StepsDone != 2 || s.heard != "Bo" {
+			s.Errorf("%+v, with %q typed", r, s.heard)
+		}
+	})
+}
+
+func TestAskOverridesTrust(t *testing.T) {
+	inShop(t, "at AUTO", func(s *shop) {
+		s.Ask, s.By = true, "A link"
+		s.run(replay.Denied)
+		if s.wantAsked(safety.AskPlan); s.asked[0].By != "A link" || s.heard != "" {
+			s.Errorf("asked %+v, with %q typed", s.asked[0], s.heard)
+		}
+	})
 }

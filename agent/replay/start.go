@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -50,7 +51,9 @@ func (r *run) startUp(st *skill.Step) (started bool, err error) {
 			if err != nil {
 				failure = err
 			} else if r.atStart(st, scene) {
-				r.windows[st.In.App], other = w.ID, nil
+				if r.windows[st.In.App], other = w.ID, nil; scene.URL != start {
+					r.otherPage = cmp.Or(scene.Window.Title, bareAddress(scene.URL))
+				}
 				return nil
 			} else if other == nil || other.Window.ID == w.ID {
 				other = scene

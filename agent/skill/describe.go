@@ -57,6 +57,9 @@ func (st *Step) action(v Values, value string) string {
 		if st.Append {
 			return fmt.Sprintf("Type %s at the end of %s", value, target)
 		}
+		if st.Pick {
+			return fmt.Sprintf("Pick %s from the suggestions of %s", value, target)
+		}
 		return fmt.Sprintf("Fill %s with %s", target, value)
 	case Choose:
 		if st.Target.Label == "" {

@@ -63,6 +63,8 @@ type Step struct {
 	To     *Target  `yaml:"to,omitempty,flow"`
 	Value  Template `yaml:"value,omitempty"`
 	Append bool     `yaml:"append,omitempty"`
+	// Pick says that a Fill's value must then be picked from the field's suggestions.
+	Pick bool `yaml:"pick,omitempty"`
 	// Echoed says that the app shows each number of a Type or Keypad step as it is entered.
 	Echoed bool        `yaml:"echoed,omitempty"`
 	Path   []Template  `yaml:"path,omitempty,flow"`

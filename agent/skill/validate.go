@@ -109,6 +109,8 @@ func (st *Step) validateShape() error {
 		return fmt.Errorf("%s needs a target with a role", st.Do)
 	case allowed != nil && !slices.Contains(allowed, st.Target.Role):
 		return fmt.Errorf("%s works on %q, not on %q", st.Do, allowed, st.Target.Role)
+	case st.Pick && (st.Do != Fill || st.Target.Role != host.TextField):
+		return errors.New("only the fill of a text field can pick a suggestion")
 	case st.Do == Menu && len(st.Path) == 0:
 		return errors.New("menu needs a path")
 	case st.Do == Read && (st.Into == "" || st.Target.Role == host.Password):

@@ -170,7 +170,7 @@ type RunResult struct {
 	Repairs    int     `json:"repairs"`
 	Output     string  `json:"output"`
 	Error      string  `json:"error"`
-	Note       string  `json:"note,omitempty"`  // why a run is unverified
+	Note       string  `json:"note,omitempty"`  // why a run is unverified, and what else to know of it
 	Tried      bool    `json:"tried,omitempty"` // a Try went well, as far as it may go
 	Trust      string  `json:"trust"`           // after the run
 	Duration   float64 `json:"duration_s"`

@@ -143,6 +143,9 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 			if continues && s.el.Role.IsText() || again || s.at.After(m.end.Add(echoLag)) && s.at.After(m.until) || echoed && e.value != e.before {
 				break
 			}
+			if pastes(m.key) && v == e.before && e.value == e.before {
+				continue // the clipboard's owner has not answered yet
+			}
 			if s.el.Role.IsText() && (v == "" || strings.HasSuffix(v, "\n") && m.next.key == host.Return) || e.value != e.before && !s.el.Role.IsText() && s.el.Role != host.Date {
 				break
 			}
@@ -221,7 +224,7 @@ func (f *fuser) emitEdits(m moment, edits []edit) {
 		}
 		f.controls[el.Ref] = c
 		f.emit(m, e)
-		if el.Role == host.Password && m.typed() != "" && strings.Trim(m.typed(), host.UnknownText) == "" {
+		if el.Role == host.Password && m.typed() != "" && (strings.Trim(m.typed(), host.UnknownText) == "" || m.cut && m.next.kind != typing) {
 			f.inferReturn(m, e.Element)
 		}
 	}
@@ -231,7 +234,7 @@ func (f *fuser) emitEdits(m moment, edits []edit) {
 func (f *fuser) describeText(m moment, ed edit, c *control, e *Entry) {
 	el := ed.after
 	clip, _ := m.clipboard()
-	pasted := m.kind != typing && (pastes(m.key) || m.kind != pressing)
+	pasted := m.kind != typing && (pastes(m.key) || m.kind != pressing) || pastes(f.previous.key) && !f.lastSet(el.Ref) // it showed late
 	c.secret = c.secret || el.Role == host.Password || pasted && clip.Concealed || el.Role == host.TextField && f.patterns.secretLabel.MatchString(e.Element.Label)
 	if c.secret {
 		e.Secret, e.Restored = true, ed.value == "" && el.Length >= 0 && m.typed() == ""
@@ -257,6 +260,7 @@ func (f *fuser) describeText(m moment, ed edit, c *control, e *Entry) {
 	} else if el.Role == host.TextArea && !c.replaced && !el.Is(host.Web) && e.Doubt == "" {
 		e.Doubt = "the text was edited in the middle, so a run replaces all of it"
 	}
+	e.Picked = m.kind != typing && !pastes(m.key) && el.Is(host.Web) && el.Role == host.TextField && m.scene != nil && m.scene.Suggestion(ed.value) >= 0
 	if pasted {
 		f.notePaste(clip, el.Ref)
 	}

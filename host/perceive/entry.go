@@ -64,6 +64,8 @@ type Entry struct {
 	Secret  bool     `json:"secret,omitempty"`  // the value is a secret and is not here
 	// Appended says that Text was added after what the field already held.
 	Appended bool `json:"appended,omitempty"`
+	// Picked says that Text was taken from a list of suggestions in the page.
+	Picked bool `json:"picked,omitempty"`
 	// Restored says that the control is back at the value it had at first.
 	Restored bool `json:"restored,omitempty"`
 

@@ -33,6 +33,7 @@ type gesture struct {
 	count      int
 	key        host.Key
 	strokes    []host.Event // of typing
+	cut        bool         // of typing: keys were hidden after it, so it may have gone on
 	why        string       // of missing
 }
 
@@ -80,7 +81,7 @@ func (gs *gestures) add(e host.Event) {
 			next.kind, next.strokes, gs.apart = typing, []host.Event{e}, false
 		}
 	case host.KeysHidden, host.KeysShown:
-		gs.apart = true
+		gs.apart, last.cut = true, last.cut || e.Kind == host.KeysHidden
 		return
 	case host.Lost:
 		next.kind, next.why = missing, e.Text

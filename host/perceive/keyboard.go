@@ -96,8 +96,15 @@ func (f *fuser) pressByKey(m moment, focus *host.Element) bool {
 func (f *fuser) takeLooseTyping(m moment) {
 	text, exact := m.applyTo("")
 	effects := f.effects(m, nil)
-	if text == "" || len(effects) == 0 || m.scene == nil {
+	if text == "" || m.scene == nil {
 		return
+	}
+	if len(effects) == 0 { // a busy display may show them only after the next key
+		late := m
+		late.until = latest(m.until, m.end.Add(2*echoLag))
+		if !slices.ContainsFunc(m.scene.Nodes, func(n host.Node) bool { return n.Format == host.Display }) || m.next.kind != pressing || len(f.effects(late, nil)) == 0 {
+			return
+		}
 	}
 	for _, s := range m.past.shots {
 		near := s.scene == m.scene || s.end.After(m.start) && s.start.Before(m.end.Add(echoLag))

@@ -186,7 +186,8 @@ func (s *Session) noteSecureField(r reading) {
 	if r.focus {
 		s.inPassword = secure
 		if s.opts.HideSecureKeys && secure != s.keysHidden {
-			s.keysHidden, s.hands.apart = secure, true
+			s.keysHidden = secure
+			s.hands.add(host.Event{Kind: map[bool]host.EventKind{true: host.KeysHidden, false: host.KeysShown}[secure]})
 		}
 	}
 	if secure && s.keysHidden && (r.changed && r.el.Length != 0 || r.focus && r.el.Length < 0) {

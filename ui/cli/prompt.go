@@ -102,7 +102,7 @@ func (c *cli) offer(a *api.Approval) {
 
 // reply sends what a line says to an approval, and reports whether it said anything known.
 func (c *cli) reply(a *api.Approval, line string, open bool) bool {
-	answer := api.Answer{Answer: "deny", By: "no terminal to ask in; add --yes to approve this run"}
+	answer := api.Answer{Answer: "deny", By: "the end of standard input; add --yes to approve this run"}
 	if open {
 		choices := choicesFor(a)
 		i := slices.IndexFunc(choices, func(ch choice) bool { return slices.Contains(ch.words, strings.ToLower(strings.TrimSpace(line))) })
@@ -110,7 +110,7 @@ func (c *cli) reply(a *api.Approval, line string, open bool) bool {
 			c.offer(a)
 			return false
 		}
-		answer = api.Answer{Answer: choices[i].answer, By: "the command line"}
+		answer = api.Answer{Answer: choices[i].answer, By: "you, on the command line"}
 	}
 	if !open || !c.interactive() {
 		fmt.Fprintln(c.Stderr)

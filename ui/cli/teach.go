@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,6 +34,11 @@ func (c *cli) teachCommand() *cobra.Command {
 	var req api.TeachRequest
 	cmd := c.online("teach [GOAL]", "Watch you do a task until Ctrl-C, and save it as a skill", cobra.ArbitraryArgs, func(args []string) error {
 		req.Goal = strings.Join(args, " ")
+		for _, verb := range []string{"start", "stop", "pause", "resume", "cancel", "status"} {
+			if slices.Equal(slices.Sorted(slices.Values([]rune(req.Goal))), slices.Sorted(slices.Values([]rune(verb)))) {
+				return usage("did you mean `leap teach %s`? To teach a task called %q, use --name", verb, req.Goal)
+			}
+		}
 		return c.teachUntilStopped(req)
 	})
 	cmd.Example = `  leap teach "book a ticket"

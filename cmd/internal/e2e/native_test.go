@@ -48,6 +48,8 @@ func TestMousepadNewNoteSaveAs(t *testing.T) {
 		u.Key("ctrl+BackSpace")
 		u.Type("first note.")
 		u.Key("ctrl+o") // a dialog that is cancelled
+		u.Find(host.PushButton, "Cancel")
+		u.Do("sleep", "0.7") // nobody cancels a dialog that they have not read
 		u.Click(host.PushButton, "Cancel")
 		u.Click(host.Menu, "File")
 		u.Click(host.MenuItem, "Save As...")

@@ -60,9 +60,12 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 	case host.Drag:
 		return h.input.Do(ctx, a, func() error { return errors.Join(h.clear(ctx, a.At), h.clear(ctx, a.To)) })
 	case host.PressKey, host.Type:
-		front := h.system.FrontPID()
-		return h.input.Do(ctx, a, func() error { // it may have waited for the person's hands
-			if front == h.self || h.system.FrontPID() != front {
+		front, own := h.system.FrontPID(), false
+		if h.onMain(func() { own = h.system.HasKeyboard() }); own || front == h.self {
+			return errors.New("a window of Leap's own has the keyboard; close it and run again")
+		}
+		return h.input.Do(ctx, a, func() error {
+			if h.system.FrontPID() != front {
 				return errors.New("another app has taken the keyboard; run again")
 			}
 			return nil
@@ -110,8 +113,8 @@ func (h *Host) clickInstead(ctx context.Context, a host.Action, refusal error) e
 	return h.Do(ctx, host.Action{Verb: host.Click, At: at})
 }
 
-// clear returns an error if a click at p would go to what Windows does not list:
-// a window of Leap's own, the Dock, a banner, or the edge of a display.
+// clear returns an error if a click at p would go to what the caller cannot have
+// meant: a window of Leap's own, the Dock, a banner, an overlay, or the edge of a display.
 func (h *Host) clear(ctx context.Context, p host.Point) error {
 	if !h.system.OnDisplay(p) {
 		return errors.New("the place to click is off the screen; move the window into view and run again")
@@ -125,12 +128,14 @@ func (h *Host) clear(ctx context.Context, p host.Point) error {
 		return nil
 	case s.PID == h.self:
 		return errors.New("a window of Leap's own covers the place to click; move it and run again")
-	case s.Layer < system.LayerDock, s.Layer == system.LayerMenuBar, s.PID == h.system.FrontPID(), app.ID == panelService:
+	case s.Layer < 0, s.Layer == system.LayerMenuBar, s.PID == h.system.FrontPID(), app.ID == panelService:
+		return nil
+	case s.Layer < system.LayerDock && slices.ContainsFunc(h.ax.Answer(s.PID).Windows, func(w ax.Window) bool { return w.ID == id }):
 		return nil
 	}
 	// The Dock and the notification centre each have a clear window over a whole
 	// display, so one that large is asked whether it has anything at the point.
-	if s.Bounds.W >= 800 && s.Bounds.H >= 600 {
+	if s.Layer >= system.LayerDock && s.Bounds.W >= 800 && s.Bounds.H >= 600 {
 		if chain, err := h.ax.At(ctx, host.Window{PID: s.PID}, p); err == nil && len(chain) < 2 {
 			return nil
 		}

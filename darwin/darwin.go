@@ -117,7 +117,7 @@ func (h *Host) Changes() host.Channel {
 	return host.ChannelFunc(func(ctx context.Context, emit func(host.Event)) error {
 		return h.ax.Changes().Start(ctx, func(e host.Event) {
 			if e.Kind == host.Focus || e.Kind == host.Value {
-				h.input.Hidden() // listeners must know that keys are hidden before they hear of a password field
+				h.input.Announce() // listeners must know that keys are hidden before they hear of a password field
 			}
 			emit(e)
 		})

@@ -112,7 +112,7 @@ func (s screen) Menus() (bars, open []host.Rect) {
 // Windows implements host.Reader. A sheet is a Dialog of its own. Windows that
 // are minimised or whose app is hidden come last; those on other Spaces are left out.
 //
-// Only apps know their titles. One that is slow to say gets surveyGrace, once, and is then listed as it last was.
+// Only apps know their titles. One that is slow to say gets surveyGrace, and is then listed as it last was.
 func (h *Host) Windows(ctx context.Context) ([]host.Window, error) {
 	if !h.ax.Trusted() {
 		return nil, ax.ErrNotTrusted
@@ -149,7 +149,7 @@ func (h *Host) Windows(ctx context.Context) ([]host.Window, error) {
 	}
 	for _, pid := range pids {
 		for _, w := range surveys[pid].Windows {
-			if !w.Showing && !listed[w.ID] && !w.Bounds.Empty() {
+			if !w.Showing && !w.Dialog && !listed[w.ID] && !w.Bounds.Empty() {
 				out = append(out, host.Window{ID: w.ID, PID: pid, App: h.app(pid, ""), Title: w.Title, Bounds: w.Bounds, Dialog: w.Dialog, Minimized: true})
 			}
 		}

@@ -55,6 +55,7 @@ type Client struct {
 
 	refs        refs
 	refused     atomic.Bool // the last call that got an answer was turned down for lack of permission
+	probing     atomic.Bool // a call is under way to see whether that still holds
 	watch       watcher
 	lastOptions atomic.Pointer[seenOptions]
 	changes     host.Fanout
@@ -142,9 +143,9 @@ func (c *Client) alive(pid int) bool { return c.c.ProcessGroup(int32(pid)) >= 0 
 // Trusted reports whether Leap has the Accessibility permission. The system
 // still says so after Leap is removed from its list, so a refused call counts too.
 func (c *Client) Trusted() bool {
-	if c.refused.Load() && c.watch.probing.CompareAndSwap(false, true) {
+	if c.refused.Load() && c.probing.CompareAndSwap(false, true) {
 		c.background(func() { // only a call can tell that it is back
-			defer c.watch.probing.Store(false)
+			defer c.probing.Store(false)
 			_ = c.with(c.life, func(r *reader) error { r.get(r.app(c.screen.FrontPID()), attrRole); return nil })
 		})
 	}

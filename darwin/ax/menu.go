@@ -26,7 +26,9 @@ func (w *walk) readMenus() (out []*tree) {
 		}
 	}
 	for _, menu := range w.openMenus(app, w.menus) {
-		out = append(out, w.readMenu(menu, 0))
+		if !w.seen[w.refs.name(menu.el)] { // Safari hangs some from the page
+			out = append(out, w.readMenu(menu, 0))
+		}
 	}
 	return out
 }

@@ -21,8 +21,7 @@ const (
 type watcher struct {
 	callback uintptr
 	bell     chan struct{} // holds one
-	probing  atomic.Bool
-	refocus  atomic.Bool // a window or an app took the keyboard, which names no element
+	refocus  atomic.Bool   // a window or an app took the keyboard, which names no element
 
 	mu     sync.Mutex
 	wanted map[int]int // a process, and the app whose events its own count as; nil while nobody listens

@@ -39,14 +39,19 @@ func (c *Client) Scene(ctx context.Context, w host.Window, scope host.Scope) (*h
 		if err != nil {
 			return nil, err
 		}
-		if page := scene.Page(); w.Dialog || time.Now().After(due) || page >= 0 && page+1 < len(scene.Nodes) && scene.Nodes[page+1].Parent == page {
-			if len(scene.Nodes) == 1 && page < 0 || len(scene.Nodes) > 1 && scene.Nodes[1].Parent < 0 && page < 0 {
-				return nil, noElements(w)
-			}
+		switch page := scene.Page(); {
+		case !w.Dialog && time.Now().Before(due) && !hasChild(scene, page):
+			time.Sleep(50 * time.Millisecond)
+		case page < 0 && !hasChild(scene, 0):
+			return nil, noElements(w)
+		default:
 			return scene, nil
 		}
-		time.Sleep(50 * time.Millisecond)
 	}
+}
+
+func hasChild(s *host.Scene, i int) bool {
+	return i >= 0 && i+1 < len(s.Nodes) && s.Nodes[i+1].Parent == i
 }
 
 func noElements(w host.Window) error {

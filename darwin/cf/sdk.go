@@ -60,5 +60,5 @@ type api struct {
 type blockAPI struct {
 	Allocate func(count, size uintptr) *block `c:"calloc"`
 	Strdup   func(s string) *byte             `c:"strdup"`
-	Global   uintptr                          `data:"&_NSConcreteGlobalBlock"`
+	Global   uintptr                          `data:"&_NSConcreteGlobalBlock,optional"`
 }

@@ -56,7 +56,7 @@ type Device struct {
 	lastID                      atomic.Uint32
 
 	layout  atomic.Pointer[layout]
-	sending sync.Mutex // one action's events are not mixed with another's
+	sending sync.Mutex // keeps a chord or a click in one piece
 	hotkeys hotkeys
 	ear     ear
 }

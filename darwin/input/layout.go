@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"unicode"
 	"unicode/utf16"
+	"unsafe"
 
 	"github.com/leap-app/leap/darwin/cf"
 	"github.com/leap-app/leap/host"
@@ -106,7 +107,7 @@ func (d *Device) translate(data []byte) (m keymap) {
 			var dead uint32
 			var n uint
 			var text [4]uint16
-			if d.c.Translate(&data[0], uint16(code), actionDown, mods>>8, keyboard, 0, &dead, uint(len(text)), &n, &text[0]) != 0 {
+			if d.c.Translate(unsafe.Pointer(&data[0]), uint16(code), actionDown, mods>>8, keyboard, 0, &dead, uint(len(text)), &n, &text[0]) != 0 {
 				continue
 			}
 			if runes := utf16.Decode(text[:min(n, 4)]); len(runes) == 1 && unicode.IsPrint(runes[0]) {

@@ -27,9 +27,12 @@ type ear struct {
 	events       host.Fanout
 	clicks, keys atomic.Uint32 // how many the taps have heard
 
-	mu      sync.Mutex // guards the rest, and orders the events about hidden keys
-	hidden  bool
-	trouble error // what is wrong with the tap
+	trouble atomic.Pointer[error] // what is wrong with the tap
+	asking  sync.Mutex            // the system's test for Secure Input is not safe for concurrent use
+
+	mu       sync.Mutex // guards the rest, and orders the events about hidden keys
+	hidden   bool       // as the listeners were last told
+	switched bool
 }
 
 func (e *ear) heard(kind uint32) {
@@ -54,7 +57,7 @@ type raw struct {
 
 // Start implements host.Channel. It reports the person's input to other apps.
 func (d *Device) Start(ctx context.Context, emit func(host.Event)) error {
-	d.Hidden()
+	d.Announce()
 	if err := d.ear.events.Start(ctx, emit); err != nil {
 		return err
 	}
@@ -66,31 +69,34 @@ func (d *Device) Start(ctx context.Context, emit func(host.Event)) error {
 	return nil
 }
 
-// Hidden reports whether Secure Input is on, and tells the listeners if that is news.
-func (d *Device) Hidden() bool { return d.hiddenAt(time.Now()) }
+// Hidden reports whether Secure Input is on.
+func (d *Device) Hidden() bool {
+	d.ear.asking.Lock()
+	defer d.ear.asking.Unlock()
+	return d.c.SecureInput()
+}
 
-func (d *Device) hiddenAt(at time.Time) bool {
+// Announce tells the listeners now, rather than at the next check, if Secure Input has come or gone.
+func (d *Device) Announce() { d.announceAt(time.Now()) }
+
+func (d *Device) announceAt(at time.Time) {
 	d.ear.mu.Lock()
 	defer d.ear.mu.Unlock()
-	if now := d.c.SecureInput(); now != d.ear.hidden {
-		d.ear.hidden = now
+	if now := d.Hidden(); now != d.ear.hidden {
+		d.ear.hidden, d.ear.switched = now, true
 		d.ear.events.Emit(host.Event{Kind: map[bool]host.EventKind{true: host.KeysHidden, false: host.KeysShown}[now], At: at})
 	}
-	return d.ear.hidden
 }
 
 // Trouble says what is wrong with the listening tap, if there is one.
 func (d *Device) Trouble() error {
-	d.ear.mu.Lock()
-	defer d.ear.mu.Unlock()
-	return d.ear.trouble
+	if err := d.ear.trouble.Load(); err != nil {
+		return *err
+	}
+	return nil
 }
 
-func (d *Device) setTrouble(err error) {
-	d.ear.mu.Lock()
-	defer d.ear.mu.Unlock()
-	d.ear.trouble = err
-}
+func (d *Device) setTrouble(err error) { d.ear.trouble.Store(&err) }
 
 // listener owns the listening tap, and replaces it whenever it stops working.
 type listener struct {
@@ -101,7 +107,6 @@ type listener struct {
 	tap          *tap // nil during a gap
 	slept        time.Duration
 	clicks, keys tally
-	wasHidden    bool
 	asRight, own bool // of the button that is down: it came with Control; it is on a window of ours
 }
 
@@ -208,7 +213,7 @@ func (l *listener) check() {
 	if l.dropped.Swap(false) {
 		l.ear.events.Emit(lost("it came faster than Leap could take it"))
 	}
-	switch l.Hidden(); {
+	switch l.Announce(); {
 	case l.tap == nil:
 	case unusable != nil:
 		why = unusable.Error()
@@ -251,11 +256,13 @@ func (l *listener) deaf() bool {
 	return l.keys.behind(l.c.Counter(stateHID, keyDown), l.ear.keys.Load(), l.keysWereHidden()) || clicks
 }
 
-// keysWereHidden reports whether Secure Input is on, or was at the last look.
+// keysWereHidden reports whether Secure Input is on, or has been since the last call.
 func (l *listener) keysWereHidden() bool {
-	was := l.wasHidden
-	l.wasHidden = l.Hidden()
-	return was || l.wasHidden
+	l.ear.mu.Lock()
+	defer l.ear.mu.Unlock()
+	was := l.ear.switched
+	l.ear.switched = false
+	return was || l.ear.hidden
 }
 
 func (l *listener) report(r raw) {
@@ -265,7 +272,7 @@ func (l *listener) report(r raw) {
 		l.check()
 		return
 	case keyDown:
-		l.hiddenAt(r.at) // listeners must hear that keys show again before they get one
+		l.announceAt(r.at) // listeners must hear that keys show again before they get one
 		e.Kind = host.KeyDown
 		if e.Key, e.Text = l.layout.Load().name(r.stroke, r.text); e.Key == "" && e.Text == "" || l.isHotkey(r.stroke) {
 			return

@@ -2,6 +2,7 @@ package input
 
 import (
 	"structs"
+	"unsafe"
 
 	"github.com/leap-app/leap/darwin/cf"
 	"github.com/leap-app/leap/darwin/objc"
@@ -48,12 +49,12 @@ type api struct {
 	Clock       func(clock uint32) uint64 `c:"clock_gettime_nsec_np"`
 
 	// These may be called only on the main thread.
-	CurrentLayout func() cf.Ref                                                                                                                 `c:"TISCopyCurrentKeyboardLayoutInputSource"`
-	LatinLayout   func() cf.Ref                                                                                                                 `c:"TISCopyCurrentASCIICapableKeyboardLayoutInputSource"`
-	CurrentSource func() cf.Ref                                                                                                                 `c:"TISCopyCurrentKeyboardInputSource"`
-	Property      func(source, key cf.Ref) cf.Ref                                                                                               `c:"TISGetInputSourceProperty"`
-	KeyboardType  func() uint8                                                                                                                  `c:"LMGetKbdType"`
-	Translate     func(layout *byte, code, action uint16, mods, keyboard, options uint32, dead *uint32, room uint, n *uint, into *uint16) int32 `c:"UCKeyTranslate"`
+	CurrentLayout func() cf.Ref                                                                                                                          `c:"TISCopyCurrentKeyboardLayoutInputSource"`
+	LatinLayout   func() cf.Ref                                                                                                                          `c:"TISCopyCurrentASCIICapableKeyboardLayoutInputSource"`
+	CurrentSource func() cf.Ref                                                                                                                          `c:"TISCopyCurrentKeyboardInputSource"`
+	Property      func(source, key cf.Ref) cf.Ref                                                                                                        `c:"TISGetInputSourceProperty"`
+	KeyboardType  func() uint8                                                                                                                           `c:"LMGetKbdType"`
+	Translate     func(layout unsafe.Pointer, code, action uint16, mods, keyboard, options uint32, dead *uint32, room uint, n *uint, into *uint16) int32 `c:"UCKeyTranslate"`
 
 	EventTarget    func() uintptr                                                                                   `c:"GetEventDispatcherTarget"`
 	InstallHandler func(target, handler uintptr, n uint, kinds *eventTypeSpec, refcon uintptr, out *uintptr) int32  `c:"InstallEventHandler"`
@@ -114,8 +115,8 @@ const (
 	flagOption  = 0x80000  // kCGEventFlagMaskAlternate
 	flagCommand = 0x100000 // kCGEventFlagMaskCommand
 
-	clockAlways = 4 // _CLOCK_MONOTONIC_RAW
-	clockAwake  = 8 // _CLOCK_UPTIME_RAW
+	clockAlways = 4 // macro CLOCK_MONOTONIC_RAW
+	clockAwake  = 8 // macro CLOCK_UPTIME_RAW
 )
 
 const (

@@ -31,8 +31,8 @@ type event struct {
 	rest   time.Duration // before it
 }
 
-// Do sends an action that is input. ready is called after any waiting and just
-// before the first event, and can refuse.
+// Do sends an action that is input. ready is called just before the click, the
+// key or each character, and can refuse.
 //
 // It works out every event first, so that an action is refused whole, and stops
 // only where no key or button is down.
@@ -44,18 +44,13 @@ func (d *Device) Do(ctx context.Context, a host.Action, ready func() error) erro
 	if err := d.handsOff(ctx); err != nil {
 		return err
 	}
-	if err := ready(); err != nil {
-		return err
-	}
-	d.sending.Lock()
-	defer d.sending.Unlock()
 	d.lib.With(func(s *cf.Scope) {
 		source := s.Own(d.c.NewSource(stateHID))
 		if source != 0 {
 			d.c.SetSuppression(source, 0) // or the person's own input is ignored for a while after each event
 		}
 		for _, group := range groups {
-			if err = errors.Join(ctx.Err(), d.session.Usable()); err == nil {
+			if err = errors.Join(ctx.Err(), d.session.Usable(), ready()); err == nil {
 				err = d.post(s, source, group)
 			}
 			if err != nil {
@@ -163,6 +158,8 @@ func (d *Device) post(s *cf.Scope, source cf.Ref, group []event) error {
 			d.c.SetText(made[i], uint(len(e.text)), &e.text[0])
 		}
 	}
+	d.sending.Lock()
+	defer d.sending.Unlock()
 	for i, e := range group {
 		time.Sleep(e.rest)
 		d.c.Post(atHardware, made[i])

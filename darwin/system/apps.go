@@ -16,6 +16,13 @@ func (s *System) FrontPID() (pid int) {
 	return max(pid, 0)
 }
 
+// HasKeyboard reports whether a window of this process takes keys, as a panel
+// can while another app is in front. Call it on the main thread.
+func (s *System) HasKeyboard() (has bool) {
+	s.lib.Pool(func() { has = s.c.Self.KeyWindow(s.c.Self.Shared()) != 0 })
+	return has
+}
+
 // App identifies a process. Its ID is empty if it has no bundle.
 func (s *System) App(pid int) (app host.App) {
 	s.lib.Pool(func() {

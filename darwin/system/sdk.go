@@ -49,6 +49,10 @@ type api struct {
 		Launch   func(w, app, configuration, done objc.ID)       `objc:"openApplicationAtURL:configuration:completionHandler:"`
 		OpenWith func(w, urls, app, configuration, done objc.ID) `objc:"openURLs:withApplicationAtURL:configuration:completionHandler:"`
 	} `class:"NSWorkspace"`
+	Self struct {
+		Shared    func() objc.ID            `objc:"+sharedApplication"`
+		KeyWindow func(app objc.ID) objc.ID `objc:"keyWindow"`
+	} `class:"NSApplication"`
 	Configuration func() objc.ID `objc:"+configuration" class:"NSWorkspaceOpenConfiguration"`
 	App           struct {
 		WithPID  func(pid int32) objc.ID              `objc:"+runningApplicationWithProcessIdentifier:"`
@@ -167,7 +171,7 @@ const (
 
 	clipboardName = "com.apple.pasteboard.clipboard" // macro kPasteboardClipboard
 
-	sinceNow     = 0xFFFFFFFFFFFFFFFF // macro kFSEventStreamEventIdSinceNow
+	sinceNow     = 0xFFFFFFFFFFFFFFFF // kFSEventStreamEventIdSinceNow
 	streamCF     = 0x1                // kFSEventStreamCreateFlagUseCFTypes
 	streamPrompt = 0x2                // kFSEventStreamCreateFlagNoDefer
 	streamFiles  = 0x10               // kFSEventStreamCreateFlagFileEvents

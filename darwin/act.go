@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/leap-app/leap/darwin/ax"
 	"github.com/leap-app/leap/darwin/system"
@@ -121,22 +122,24 @@ func (h *Host) clear(ctx context.Context, p host.Point) error {
 	}
 	var id uint64
 	h.onMain(func() { id = h.system.Receiver(p) })
-	s, ok := h.system.Surface(id)
-	app := h.app(s.PID, s.Owner)
-	switch {
-	case !ok:
-		return nil
-	case s.PID == h.self:
-		return errors.New("a window of Leap's own covers the place to click; move it and run again")
-	case s.Layer < 0, s.Layer == system.LayerMenuBar, s.PID == h.system.FrontPID(), app.ID == panelService:
-		return nil
-	case s.Layer < system.LayerDock && slices.ContainsFunc(h.ax.Answer(s.PID).Windows, func(w ax.Window) bool { return w.ID == id }):
+	surfaces := h.system.Surfaces()
+	i := slices.IndexFunc(surfaces, func(s system.Surface) bool { return s.ID == id })
+	if i < 0 { // the desktop, or a menu bar that is not listed
 		return nil
 	}
-	// The Dock and the notification centre each have a clear window over a whole
-	// display, so one that large is asked whether it has anything at the point.
-	if s.Layer >= system.LayerDock && s.Bounds.W >= 800 && s.Bounds.H >= 600 {
-		if chain, err := h.ax.At(ctx, host.Window{PID: s.PID}, p); err == nil && len(chain) < 2 {
+	s := surfaces[i]
+	app := h.app(s.PID, s.Owner)
+	switch {
+	case s.PID == h.self:
+		return errors.New("a window of Leap's own covers the place to click; move it and run again")
+	case s.Layer < 0, isMenuBar(s), s.PID == h.system.FrontPID(), app.ID == panelService:
+		return nil
+	case s.Layer < system.LayerDock && !isVeil(s) && slices.ContainsFunc(h.ax.Answer(s.PID).Windows, func(w ax.Window) bool { return w.ID == id }):
+		return nil
+	}
+	// In case the window server names one of the system's veils, its owner is asked whether it has anything there.
+	if s.Layer >= system.LayerDock && isVeil(s) && strings.HasPrefix(app.ID, "com.apple.") {
+		if chain, err := h.ax.At(ctx, host.Window{PID: s.PID}, p); err == nil && len(chain) == 0 {
 			return nil
 		}
 	}

@@ -48,6 +48,7 @@ func TestAClickGoesOnlyWhereTheCallerCanSee(t *testing.T) {
 	for words, overlay := range map[string]standin.Overlay{
 		"Leap's own": {PID: os.Getpid(), Layer: 3, Bounds: over},
 		"Dock":       {PID: 77, Owner: "Dock", Layer: 20, Bounds: over},
+		"Screenshot": {PID: 79, Owner: "Screenshot", Layer: 24, Bounds: host.Rect{W: 1440, H: 900}},
 		"Floater":    {PID: 78, Owner: "Floater", Layer: 3, Bounds: over},
 	} {
 		set(r, &r.mac.Overlays, []standin.Overlay{overlay})

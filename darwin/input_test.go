@@ -48,8 +48,12 @@ func TestThePersonsInputIsTranslated(t *testing.T) {
 	r.person.Mouse(22, at, 0)
 	r.person.ClickAt(panel.Center())
 	r.person.Type("é 1")
-	r.person.Strike(33) // the dead circumflex
-	r.equal(r.heard(log), []string{"down:right", "up:right", "scroll:", "key:é", "key:space ", "key:1", "key:" + host.UnknownText})
+	r.person.Strike(33)                                                   // the dead circumflex
+	for _, k := range []string{"cmd+tab", "cmd+space", "cmd+opt+space"} { // the last is switched off in the system
+		r.person.Press(k)
+	}
+	r.equal(r.heard(log), []string{"down:right", "up:right", "scroll:", "key:é", "key:space ", "key:1", "key:" + host.UnknownText,
+		"key:mod+super+tab", "key:mod+super+space", "key:mod+alt+space"})
 	r.equal(log.Of(host.PointerDown)[0].Point, at)
 }
 

@@ -50,6 +50,16 @@ func TestWindowsAreListedAndActivated(t *testing.T) {
 	}
 }
 
+func TestNoWindowHasTheKeyboardWhileSpotlightDoes(t *testing.T) {
+	spotlight, tint := &standin.App{PID: 70, Bundle: "com.apple.Spotlight"}, &standin.App{PID: 71, Bundle: "com.example.Tint"}
+	r := newRig(t, standin.NativeBooking().App, spotlight, tint)
+	resting := []standin.Overlay{{PID: 70, Layer: 25, Bounds: host.Rect{X: 1300, W: 30, H: 24}}, {PID: 71, Layer: 3, Bounds: host.Rect{W: 1440, H: 900}}}
+	set(r, &r.mac.Overlays, append(resting, standin.Overlay{PID: 70, Layer: 23, Bounds: host.Rect{X: 380, Y: 200, W: 680, H: 52}}))
+	r.listed("Booking:Book a ticket")
+	set(r, &r.mac.Overlays, resting)
+	r.listed("Booking:Book a ticket*")
+}
+
 func TestAPanelOfAnotherProcessIsItsAppsDialog(t *testing.T) {
 	e := standin.NewEditor("text")
 	r := newRig(t, e.App, e.Service)
@@ -102,7 +112,9 @@ func TestMenusReadAsMenuThenItem(t *testing.T) {
 	scene, err := r.host.Scene(t.Context(), r.windows()[1], host.Scope{})
 	r.must(err)
 	r.equal(paths(scene), []string(nil)) // the bar is the front app's
-	set(r, &r.mac.MenuBarHidden, true)
+	set(r, &r.mac.MenuBarHidden, true)   // with nothing under it, its window may only be missing from the list
+	r.equal(paths(r.scene(host.Scope{})), []string{"menu TextEdit", "menu File"})
+	set(r, &e.Windows[0].Frame, host.Rect{W: 1440, H: 900})
 	r.equal(paths(r.scene(host.Scope{})), []string(nil))
 }
 

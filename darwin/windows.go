@@ -60,19 +60,24 @@ func (h *Host) dockApps() []int {
 
 // stack is what shows on screen at one time.
 type stack struct {
-	front    int
-	surfaces []system.Surface // other apps' that can be windows, front to back
-	lent     map[uint64]bool  // those of the panel service
+	front     int
+	surfaces  []system.Surface // other apps' that can be windows, front to back
+	lent      map[uint64]bool  // those of the panel service
+	searching bool             // a launcher has the keyboard
 }
 
 func (h *Host) stack() stack {
 	st := stack{front: h.system.FrontPID(), lent: map[uint64]bool{}}
 	for _, s := range h.system.Surfaces() {
-		// What floats above the Dock is the system's, or an overlay, unless its app is the one in use.
-		if s.PID == h.self || s.Layer < 0 || s.Bounds.W <= 1 || s.Bounds.H <= 1 || s.Layer == system.LayerMenu || s.Layer >= system.LayerDock && s.PID != st.front {
+		if s.PID == h.self || s.Layer < 0 || s.Bounds.W <= 1 || s.Bounds.H <= 1 || s.Layer == system.LayerMenu {
 			continue
 		}
-		st.surfaces, st.lent[s.ID] = append(st.surfaces, s), h.app(s.PID, s.Owner).ID == panelService
+		app := h.app(s.PID, s.Owner)
+		st.searching = st.searching || isLauncher(s, app)
+		// What floats above the Dock is the system's, or an overlay, unless its app is the one in use.
+		if s.PID == st.front || s.Layer < system.LayerDock && (!isVeil(s) || app.ID == panelService) {
+			st.surfaces, st.lent[s.ID] = append(st.surfaces, s), app.ID == panelService
+		}
 	}
 	return st
 }
@@ -97,16 +102,37 @@ func (s screen) FrontPID() int { return s.h.system.FrontPID() }
 
 func (s screen) Surfaces(pid int) []ax.Surface { return s.h.stack().of(pid) }
 
-func (s screen) Menus() (bars, open []host.Rect) {
+func (s screen) Menus() (open []host.Rect) {
 	front := s.h.system.FrontPID()
 	for _, found := range s.h.system.Surfaces() {
-		if found.Layer == system.LayerMenuBar {
-			bars = append(bars, found.Bounds)
-		} else if found.Layer == system.LayerMenu && found.PID != s.h.self && (found.PID == front || s.h.app(found.PID, found.Owner).ID == panelService) {
+		if found.Layer == system.LayerMenu && found.PID != s.h.self && (found.PID == front || s.h.app(found.PID, found.Owner).ID == panelService) {
 			open = append(open, found.Bounds)
 		}
 	}
-	return bars, open
+	return open
+}
+
+// BarShows goes by what lies there, since the bar's own window is not always listed.
+func (s screen) BarShows(p host.Point) bool {
+	for _, found := range s.h.system.Surfaces() {
+		if found.Bounds.Has(p) && (isMenuBar(found) || found.Layer == 0) {
+			return isMenuBar(found)
+		}
+	}
+	return s.h.system.OnDisplay(p)
+}
+
+func isMenuBar(s system.Surface) bool { return s.Layer == system.LayerMenuBar && s.Bounds.H < 100 }
+
+// isVeil reports whether a surface may be a clear window over a whole display,
+// as the Dock, the notification centre and screen tools each have.
+func isVeil(s system.Surface) bool { return s.Layer > 0 && s.Bounds.W >= 800 && s.Bounds.H >= 600 }
+
+// isLauncher reports whether a surface is the search panel of Spotlight or its
+// like, which takes the keyboard while the front app stays in front.
+func isLauncher(s system.Surface, app host.App) bool {
+	return s.Layer >= system.LayerPanel && s.Bounds.W > 300 && s.Bounds.H > 40 &&
+		slices.Contains([]string{"com.apple.spotlight", "com.raycast.macos", "com.runningwithcrayons.alfred", "at.obdev.launchbar"}, app.ID)
 }
 
 // Windows implements host.Reader. A sheet is a Dialog of its own. Windows that
@@ -138,7 +164,7 @@ func (h *Host) Windows(ctx context.Context) ([]host.Window, error) {
 		}
 	}
 	// Keys go to the window that the app names. Unless it has said so since its windows last changed, they go to the top one.
-	if s := surveys[st.front]; !h.system.Locked() && !(s.Behind && s.Err == nil) {
+	if s := surveys[st.front]; !st.searching && !h.system.Locked() && !(s.Behind && s.Err == nil) {
 		focused := slices.IndexFunc(s.Windows, func(w ax.Window) bool { return w.Focused })
 		current := s.Err == nil && len(s.Windows) > 0 && slices.Equal(s.Surfaces, ids(st.of(st.front)))
 		if i := slices.IndexFunc(out, func(w host.Window) bool {

@@ -39,8 +39,10 @@ var (
 type Screen interface {
 	// FrontPID is the process whose menu bar shows.
 	FrontPID() int
-	// Menus returns the bounds of the menu bars and of the open menus that show.
-	Menus() (bars, open []host.Rect)
+	// Menus returns the bounds of the front app's open menus.
+	Menus() []host.Rect
+	// BarShows reports whether a click at a point of the menu bar would reach it.
+	BarShows(host.Point) bool
 	// Surfaces lists the windows on screen that may be an app's, front to back.
 	Surfaces(pid int) []Surface
 }

@@ -13,7 +13,6 @@ import (
 // out, so that a path reads Menu > Menu > MenuItem as it does elsewhere.
 func (w *walk) readMenus() (out []*tree) {
 	app := w.app(w.window.PID)
-	bars, _ := w.screen.Menus()
 	if n := w.glance(w.one(app, attrMenuBar)); n.role == roleMenuBar {
 		bar := w.readMenu(n, 0)
 		bar.Bounds = host.Rect{} // the rest of the strip belongs to other apps' icons
@@ -21,7 +20,7 @@ func (w *walk) readMenus() (out []*tree) {
 			bar.Bounds = bar.Bounds.Union(title.Bounds)
 		}
 		// Where the bar hides itself, a click on a title would reach what lies under it.
-		if slices.ContainsFunc(bars, func(b host.Rect) bool { return b.Has(bar.Bounds.Center()) }) {
+		if len(bar.kids) > 0 && w.screen.BarShows(bar.Bounds.Center()) {
 			out = append(out, bar)
 		}
 	}
@@ -81,7 +80,7 @@ func (r *reader) submenu(el cf.Ref) node {
 // its menu bar. One may hang from any element or from none, so each that the
 // window server shows is looked for among likely, among the app's children, and at its place.
 func (r *reader) openMenus(app cf.Ref, likely []cf.Ref) (out []node) {
-	_, showing := r.screen.Menus()
+	showing := r.screen.Menus()
 	if len(showing) == 0 {
 		return nil
 	}

@@ -64,8 +64,9 @@ func (r *reader) note(pid int, status int32) int32 {
 	case status == success:
 		r.refused.Store(false)
 	case status == apiDisabled:
-		r.refused.Store(true)
-		r.err = ErrNotTrusted
+		if r.err = ErrNotTrusted; pid == r.screen.FrontPID() { // one odd process in the background must not stop everything
+			r.refused.Store(true)
+		}
 	case status == cannotComplete && !r.alive(pid):
 		return invalidElement
 	case status == cannotComplete:
@@ -91,8 +92,9 @@ func (r *reader) get(el cf.Ref, names ...string) values {
 	items := r.Items(r.fetch(el, func(into *cf.Ref) int32 { return r.c.Values(el, r.lists[key], 0, into) }))
 	out := make(values, len(items))
 	for i, item := range items[:min(len(items), len(names))] {
-		// An attribute that cannot be read comes as a boxed error.
+		// An attribute that cannot be read comes as a boxed error, or as null.
 		switch status, failed := unbox[int32](r, item, boxError); {
+		case r.Null(item):
 		case !failed:
 			out[names[i]] = item
 		case status == invalidElement:

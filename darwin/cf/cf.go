@@ -109,6 +109,9 @@ func (l *Lib) False(r Ref) bool {
 	return ok && n == 0
 }
 
+// Null reports whether r is the object that stands for no value.
+func (l *Lib) Null(r Ref) bool { return r == l.c.Null }
+
 // Bool returns the constant for true or false.
 func (l *Lib) Bool(b bool) Ref {
 	if b {

@@ -51,6 +51,7 @@ type api struct {
 
 	True        Ref     `data:"kCFBooleanTrue"`
 	False       Ref     `data:"kCFBooleanFalse"`
+	Null        Ref     `data:"kCFNull"`
 	DefaultMode Ref     `data:"kCFRunLoopDefaultMode"`
 	ArrayHooks  uintptr `data:"&kCFTypeArrayCallBacks"`
 	KeyHooks    uintptr `data:"&kCFTypeDictionaryKeyCallBacks"`

@@ -91,7 +91,7 @@ func (d *Device) register(s *cf.Scope, h *hotkey, l *layout) error {
 	}
 	var ref uintptr
 	status := int32(hotKeyExists)
-	if !d.systemHas(s, at.code, mods) {
+	if !d.systemKeys(s)[at] {
 		status = d.c.Register(uint32(at.code), mods, hotKeyID{Signature: d.signature(), ID: h.id}, d.c.EventTarget(), hotKeyExclusive, &ref)
 	}
 	switch status {
@@ -106,16 +106,27 @@ func (d *Device) register(s *cf.Scope, h *hotkey, l *layout) error {
 	return fmt.Errorf("macOS refused the hotkey %s (error %d); choose another", h.key.Pretty(), status)
 }
 
-// systemHas looks among the system's own shortcuts. One of them can be registered, but is never heard.
-func (d *Device) systemHas(s *cf.Scope, code uint16, mods uint32) bool {
+// systemKeys returns the shortcuts that macOS takes before any app. One of them can be registered, but is never heard.
+func (d *Device) systemKeys(s *cf.Scope) map[stroke]bool {
+	keys := map[stroke]bool{{keyTab, host.Mod}: true, {keyTab, host.Mod | host.Shift}: true} // the app switcher is in no list
 	var all cf.Ref
 	if d.c.SystemHotkeys(&all) != 0 {
-		return false
+		return keys
 	}
-	return slices.ContainsFunc(s.Items(s.Own(all)), func(entry cf.Ref) bool {
+	for _, entry := range s.Items(s.Own(all)) {
 		field := func(name string) int { return s.Int(s.Lookup(entry, s.String(name))) }
-		return field(systemKeyEnabled) == 1 && field(systemKeyCode) == int(code) && field(systemKeyMods) == int(mods)
-	})
+		at := stroke{code: uint16(field(systemKeyCode))}
+		for _, m := range modifiers() {
+			if uint32(field(systemKeyMods))&m.carbon != 0 {
+				at.mods |= m.mod
+			}
+		}
+		// Those with the Fn key are told from plain ones only on keys that always have its flag.
+		if field(systemKeyEnabled) == 1 && at.mods&(host.Mod|host.Ctrl) != 0 && (field(systemKeyMods)&carbonFn == 0 || at.code > keyLowLine) {
+			keys[at] = true
+		}
+	}
+	return keys
 }
 
 func (d *Device) unregister(h *hotkey) {

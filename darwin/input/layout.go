@@ -24,7 +24,8 @@ type keymap struct{ plain, shifted, command layer }
 type layout struct {
 	id             string
 	current, latin keymap
-	composes       bool // an input method turns keys into other text
+	composes       bool            // an input method turns keys into other text
+	system         map[stroke]bool // the shortcuts that no app gets
 }
 
 // stroke is a key's position with the modifiers that are held.
@@ -86,7 +87,7 @@ func (d *Device) readLayout(s *cf.Scope) *layout {
 	if old := d.layout.Load(); old != nil && old.id == id {
 		return old
 	}
-	l := &layout{id: id, current: d.translate(s.Bytes(property(current, d.c.LayoutData))), latin: d.translate(s.Bytes(property(latin, d.c.LayoutData))),
+	l := &layout{id: id, system: d.systemKeys(s), current: d.translate(s.Bytes(property(current, d.c.LayoutData))), latin: d.translate(s.Bytes(property(latin, d.c.LayoutData))),
 		composes: !s.Equal(property(source, d.c.SourceType), d.c.PlainLayout) && s.False(property(source, d.c.ASCIICapable))}
 	d.layout.Store(l)
 	return l
@@ -175,16 +176,24 @@ func asMac(k host.Key) host.Key {
 }
 
 // name says what a stroke is: a Key, or the text that it typed. Both are empty if it is neither.
+//
+// A shortcut of the system's has Super added, which marks the window manager's
+// keys everywhere: it is no step of a task, and cannot be pressed.
 func (l *layout) name(s stroke, typed string) (host.Key, string) {
+	if l.system[s] {
+		s.mods |= host.Super
+	}
 	shortcut := s.mods&(host.Mod|host.Ctrl) != 0 // Option alone types
 	for _, n := range namedKeys() {
-		if k := host.NewKey(s.mods, n.name); n.code != s.code {
+		if n.code != s.code {
 			continue
-		} else if s.code == keySpace && s.mods&^host.Shift == 0 {
+		}
+		switch k := host.NewKey(s.mods, n.name); {
+		case s.code == keySpace && s.mods&^host.Shift == 0:
 			return host.Space, " "
-		} else if asMac(k) != k { // it would be replayed as an arrow, which does something else
+		case asMac(k) != k: // it would be replayed as an arrow, which does something else
 			return host.NewKey(s.mods&^host.Mod, n.name), ""
-		} else {
+		default:
 			return k, ""
 		}
 	}

@@ -120,10 +120,11 @@ const (
 )
 
 const (
-	carbonCommand = 256  // cmdKey
-	carbonShift   = 512  // shiftKey
-	carbonOption  = 2048 // optionKey
-	carbonControl = 4096 // controlKey
+	carbonCommand = 256     // cmdKey
+	carbonShift   = 512     // shiftKey
+	carbonOption  = 2048    // optionKey
+	carbonControl = 4096    // controlKey
+	carbonFn      = 0x20000 // kEventKeyModifierFnMask
 
 	actionDown      = 0          // kUCKeyActionDown
 	classKeyboard   = 0x6b657962 // kEventClassKeyboard

@@ -27,7 +27,11 @@ func Disclaimed(argv ...string) *exec.Cmd {
 // ExecDisclaimed replaces this process with a program that is responsible for
 // its own permissions. It returns only if it fails, and never runs the program undisclaimed.
 func ExecDisclaimed(argv []string) error {
-	return execDisclaimed(cf.Native(new(objc.Runtime)), argv) // C functions need nothing loaded
+	rt, err := objc.Load()
+	if err != nil {
+		return err
+	}
+	return execDisclaimed(cf.Native(rt), argv)
 }
 
 func execDisclaimed(l cf.Linker, argv []string) error {

@@ -157,6 +157,8 @@ const (
 	listOne       = 8  // kCGWindowListOptionIncludingWindow
 	listNoDesktop = 16 // kCGWindowListExcludeDesktopElements
 
+	// LayerPanel is the layer of modal panels.
+	LayerPanel = 8 // macro kCGModalPanelWindowLevel
 	// LayerDock is the lowest layer of what the system draws over all apps.
 	LayerDock = 20 // macro kCGDockWindowLevel
 	// LayerMenuBar is the layer of the menu bar.

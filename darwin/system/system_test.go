@@ -184,6 +184,8 @@ func TestAChildIsNeverRunWithLeapsPermissions(t *testing.T) {
 	cmd := Disclaimed("sh", "-c", "exit 0")
 	equal(t, []any{cmd.Args[1:], cmd.Err}, []any{[]string{"--disclaim", "sh", "-c", "exit 0"}, nil})
 
+	refuses(t, ExecDisclaimed([]string{"no-such-program"}), "no-such-program") // on the real system, whichever it is
+
 	mac := standin.New(t)
 	refuses(t, execDisclaimed(mac, nil), "name a program")
 	refuses(t, execDisclaimed(mac, []string{"no-such-program"}), "not found")

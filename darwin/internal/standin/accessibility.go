@@ -319,6 +319,8 @@ func (m *Mac) accessibility() map[string]any {
 					v := m.attribute(n, as[string](m, name))
 					if status, failed := v.(int32); failed {
 						v = box{5, status}
+					} else if v == nil && n.serial%2 == 0 { // it may be either
+						v = m.constant("kCFNull")
 					} else if v == nil {
 						v = box{5, noValue}
 					}

@@ -72,7 +72,9 @@ func (m *Mac) spell(code uint16, flags uint64) (name string) {
 			name += mod.name
 		}
 	}
-	if keyName(code) != "" {
+	if code == 49 {
+		return name + "space"
+	} else if keyName(code) != "" {
 		return name + keyName(code)
 	}
 	r := layouts()[m.Layout].typed(code, flags&commandFlag)

@@ -62,6 +62,8 @@ func (m *Mac) constant(name string) ref {
 		var value any = name
 		if name == "kCFBooleanTrue" || name == "kCFBooleanFalse" {
 			value = name == "kCFBooleanTrue"
+		} else if name == "kCFNull" {
+			value = struct{}{}
 		}
 		m.named[name] = m.create(value)
 		m.objects[m.named[name]].constant = true

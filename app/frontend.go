@@ -104,11 +104,5 @@ func (d apart) reachesLeap(a host.Action) (host.Point, bool) {
 	return host.Point{}, false
 }
 
-// ability returns a desktop's optional interface, such as host.Camera.
-func ability[T any](h host.Host) (T, bool) {
-	if d, ok := h.(apart); ok {
-		h = d.Host
-	}
-	t, ok := h.(T)
-	return t, ok
-}
+// Unwrap lets host.Ability see the desktop itself.
+func (d apart) Unwrap() host.Host { return d.Host }

@@ -116,7 +116,7 @@ func caret(ctx context.Context, desk host.Host) (*api.Rect, error) {
 		return nil, failure(api.Failed, "no element that a hint may be shown beside has the keyboard")
 	}
 	el := scene.Nodes[i].Element
-	if reader, ok := ability[host.CaretReader](desk); ok && el.Role.IsText() {
+	if reader, ok := host.Ability[host.CaretReader](desk); ok && el.Role.IsText() {
 		if at, err := reader.Caret(ctx, el.Ref); err == nil && at.H > 0 && el.Bounds.Has(at.Center()) {
 			return (*api.Rect)(&at), nil
 		}

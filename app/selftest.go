@@ -43,8 +43,8 @@ func (a *App) SelfTest(ctx context.Context, c api.Caller) api.Report {
 		report.Add(checked("self-test", "", errNoFrontEnd))
 		return report
 	}
-	report.Add(test.System()...)
 	report.Add(a.opts.FrontEnd.Tour(ctx)...)
+	report.Add(test.System()...)
 	report.Add(checked("secrets", "one was stored, read back and removed", a.trySecret(c)))
 	person, err := test.OpenPerson()
 	if err != nil {
@@ -157,7 +157,7 @@ func (t *trial) open() (string, error) {
 }
 
 func (t *trial) picture() (string, error) {
-	camera, ok := ability[host.Camera](t.person)
+	camera, ok := host.Ability[host.Camera](t.person)
 	if cfg, err := t.files.Load(t.caller.Env); err != nil || !ok || !cfg.Bool(config.Pictures) {
 		return "not tried: " + string(config.Pictures) + " is off", err
 	}

@@ -29,6 +29,24 @@ type CaretReader interface {
 	Caret(ctx context.Context, field Ref) (Rect, error)
 }
 
+// An OptionOpener is a Host whose pop-ups have options only while they are open.
+type OptionOpener interface {
+	// OpenOptions is Reader.Options, but may open the pop-up to see them. So it is only for acting, never for observing.
+	OpenOptions(ctx context.Context, choice Ref) ([]Element, error)
+}
+
+// Ability returns a desktop's optional interface, such as Camera, looking behind any wrapper that has an Unwrap method.
+func Ability[T any](desktop any) (T, bool) {
+	for {
+		t, ok := desktop.(T)
+		wrapper, wraps := desktop.(interface{ Unwrap() Host })
+		if ok || !wraps {
+			return t, ok
+		}
+		desktop = wrapper.Unwrap()
+	}
+}
+
 // A Camera is a Reader that can take pictures.
 type Camera interface {
 	// Capture returns an area of the screen. It may have more pixels than the area has points.

@@ -115,7 +115,9 @@ func (k Key) Local() Key {
 func (k Key) Moves() bool {
 	mods, name := k.Split()
 	switch name {
-	case "left", "right", "up", "down", "home", "end":
+	case "up", "down": // with Command they open things, in a Mac's Finder
+		return mods&(Alt|Super) == 0 && (mods&Mod == 0 || runtime.GOOS != "darwin")
+	case "left", "right", "home", "end":
 		return mods&(Alt|Super) == 0
 	case "tab", "pageup", "pagedown":
 		return mods&^Shift == 0

@@ -368,9 +368,16 @@ func (r *run) choose(st *skill.Step, v view, value string) error {
 		}
 		return r.setState(st, v, state, true, "chosen")
 	}
+	list := r.Desktop.Options
+	if opener, ok := host.Ability[host.OptionOpener](r.Desktop); ok {
+		list = opener.OpenOptions
+	}
+	if el.Value == value && value != "" { // a pop-up is not opened for nothing
+		return r.confirm(el.Ref, valueIs(el, value))
+	}
 	var option host.Element
 	if err := r.await(r.Timeouts.Find, func() error { // one choice may fill the next
-		options, err := r.Desktop.Options(r.ctx, el.Ref)
+		options, err := list(r.ctx, el.Ref)
 		if err != nil {
 			return err
 		}

@@ -68,7 +68,7 @@ func (r *run) startUp(st *skill.Step) (started bool, err error) {
 		r.startedUp = err == nil
 		return false, r.explain(st, err)
 	}
-	if other.URL == "" {
+	if other.URL == "" && !other.Window.App.Is("safari") { // whose Start Page is no web page
 		return false, unmet(st.In.Describe(), "that %v: start the browser with --force-renderer-accessibility", host.ErrNoElements)
 	}
 	// Only a tab that this skill itself has finished with is used again.

@@ -18,33 +18,41 @@ import (
 )
 
 const (
-	// launchedVariable tells the app that its standard error is a pipe to a client that will not stay.
-	launchedVariable = "LEAP_LAUNCHED"
-	startTimeout     = 15 * time.Second
-	maxLog           = 1 << 20
+	startTimeout = 15 * time.Second
+	maxLog       = 1 << 20
 )
 
 // launcher implements cli.Launcher.
 type launcher struct{}
 
-// Start runs this executable as the app, and returns once an app answers. What
-// the app says before it has a log comes back as the error, even on a full disk.
-func (launcher) Start(ctx context.Context, p api.Profile, mock bool) error {
+// appArgs returns the arguments that start a profile's app in the background.
+func appArgs(p api.Profile) []string {
+	return []string{"--app", "--quiet", "--home=" + p.Home, "--profile=" + p.Name}
+}
+
+// ownCommand returns a command that runs this program.
+func ownCommand(args []string) (*exec.Cmd, error) {
 	self, err := os.Executable()
-	if err != nil {
-		return err
+	return exec.Command(self, args...), err
+}
+
+// Start starts the app, and returns once an app answers. What the app says
+// before it has a log comes back as the error, even on a full disk.
+func (launcher) Start(ctx context.Context, p api.Profile, mock bool) error {
+	args := appArgs(p)
+	if mock {
+		args = append(args, "--mock-host")
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	client := api.NewClient(p, api.Caller{})
 	for {
-		cmd := exec.Command(self, "--app")
-		if mock {
-			cmd.Args = append(cmd.Args, "--mock-host")
+		cmd, err := appCommand(args)
+		if err != nil {
+			return err
 		}
 		var said bytes.Buffer
 		cmd.Dir, cmd.Stderr, cmd.SysProcAttr = "/", &said, &syscall.SysProcAttr{Setsid: true}
-		cmd.Env = append(os.Environ(), "LEAP_HOME="+p.Home, launchedVariable+"=1")
 		if err := cmd.Start(); err != nil {
 			return fmt.Errorf("cannot start the app: %w", err)
 		}
@@ -58,6 +66,9 @@ func (launcher) Start(ctx context.Context, p api.Profile, mock bool) error {
 			case <-ctx.Done():
 				return fmt.Errorf("the app does not answer (%w); see %s, and end any `leap --app` that is stuck", ctx.Err(), p.Path("leap.log"))
 			case err := <-exited:
+				if err == nil { // it has only asked the system to open the app
+					continue
+				}
 				if cmd.ProcessState.ExitCode() != exitRunning {
 					return fmt.Errorf("the app could not start: %s", strings.TrimSpace(said.String()+" "+describeExit(err, said.Len())))
 				}

@@ -8,7 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/leap-app/leap/app"
@@ -17,15 +17,88 @@ import (
 	"github.com/leap-app/leap/ui/cli"
 )
 
-// exitRunning is the app's exit code when another process has its profile.
-const exitRunning = 75
+const (
+	// exitRunning is the app's exit code when another process has its profile.
+	exitRunning = 75
+	// headlessVariable, if set, has the app start with no menu, windows or hotkeys.
+	headlessVariable = "LEAP_HEADLESS"
+)
 
-// Main is the leap command: the app with --app, and otherwise a client. It returns the exit code.
+// flags are the app's own. None takes a separate argument, which GNUstep would open as a document.
+type flags struct {
+	mockOnly bool // --mock-host
+	quiet    bool // --quiet: a client or the login started it, so it opens no window and writes to its log
+	home     string
+	profile  string
+}
+
+// appFlags reports whether a command line is the app's, and not a client's.
+func appFlags(args []string, opened bool) (f flags, isApp bool) {
+	for _, arg := range args {
+		switch name, value, _ := strings.Cut(arg, "="); name {
+		case "--app":
+			isApp = true
+		case "--mock-host":
+			f.mockOnly = true
+		case "--quiet":
+			f.quiet = true
+		case "--home":
+			f.home = value
+		case "--profile":
+			f.profile = value
+		default:
+			return f, false
+		}
+	}
+	return f, isApp || opened && len(args) == 0
+}
+
+// Main is the leap command: the app with --app or when the system opens its
+// bundle, and otherwise a client. It must be called on the process's first
+// thread. It returns a client's exit code; the app exits by itself.
 func Main(args []string) int {
-	if !slices.Contains(args, "--app") || slices.ContainsFunc(args, func(arg string) bool { return arg != "--app" && arg != "--mock-host" }) {
+	if code, done := trampoline(args); done {
+		return code
+	}
+	f, isApp := appFlags(args, bundle() != "" && os.Getppid() == 1)
+	if !isApp {
 		return cli.Main(args, cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Launcher: launcher{}})
 	}
-	err := serve(slices.Contains(args, "--mock-host"))
+	for variable, value := range map[string]string{"LEAP_HOME": f.home, "LEAP_PROFILE": f.profile} {
+		if value != "" {
+			os.Setenv(variable, value)
+		}
+	}
+	profile, err := api.ProfileFromEnv()
+	if err != nil {
+		return report(err)
+	}
+	ctx, quit := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer quit()
+	opts := app.Options{Profile: profile, MockOnly: f.mockOnly}
+	if os.Getenv(headlessVariable) != "" {
+		headless(&opts)
+		return report(serve(ctx, f, opts, nil))
+	}
+	face, err := newFace(ctx, quit, &opts)
+	if err != nil {
+		return report(err)
+	}
+	go func() {
+		err := serve(ctx, f, opts, face)
+		if errors.Is(err, app.ErrRunning) && !f.quiet { // opening it again shows its window
+			_ = api.NewClient(profile, api.Caller{}).Open(ctx, "home")
+		} else if err != nil && !f.quiet && bundle() != "" { // there is no terminal to read it in
+			face.shell.Farewell("Leap cannot start", app.Explain(err).Message)
+		}
+		os.Exit(report(err))
+	}()
+	face.loop()
+	return 0
+}
+
+// report prints why the app ended, if not at someone's wish, and returns its exit code.
+func report(err error) int {
 	if err == nil {
 		return 0
 	}
@@ -36,26 +109,24 @@ func Main(args []string) int {
 	return 1
 }
 
-func serve(mockOnly bool) error {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	profile, err := api.ProfileFromEnv()
+// serve runs the app until ctx ends or it is asked to quit. face may be nil.
+func serve(ctx context.Context, f flags, opts app.Options, face *face) error {
+	socket, err := opts.Profile.Socket()
 	if err != nil {
 		return err
 	}
-	socket, err := profile.Socket()
+	a, err := app.Open(opts)
 	if err != nil {
 		return err
 	}
-	a, err := app.Open(app.Options{Profile: profile, OpenHost: openHost, Keyring: keyring(profile), MockOnly: mockOnly})
-	if err != nil {
-		return err
-	}
-	if os.Getenv(launchedVariable) != "" {
-		if err := logTo(profile.Path("leap.log")); err != nil {
+	if f.quiet || bundle() != "" {
+		if err := logTo(opts.Profile.Path("leap.log")); err != nil {
 			slog.Warn("there is no log", "error", err)
 		}
 	}
 	slog.Info("started", "version", api.Version, "pid", os.Getpid())
+	if face != nil {
+		go face.start(f.quiet)
+	}
 	return errors.Join(server.Serve(ctx, a, socket), a.Close())
 }

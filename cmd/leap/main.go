@@ -4,8 +4,12 @@ package main
 
 import (
 	"os"
+	"runtime"
 
 	"github.com/leap-app/leap/app/wire"
 )
+
+// AppKit runs only on the process's first thread.
+func init() { runtime.LockOSThread() }
 
 func main() { os.Exit(wire.Main(os.Args[1:])) }

@@ -23,6 +23,7 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("LEAP_HOME", home)
+			env.Setenv("LEAP_HEADLESS", "1") // keeps a Mac's menu bar and Keychain out of it
 			env.Setenv("PROFILE", filepath.Join(home, "profiles", "default"))
 			env.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(env.WorkDir, "no-bus")) // keeps a real keyring out of it
 			env.Defer(func() {

@@ -17,6 +17,11 @@ import (
 // Problems. A missing one is sent only to an object that responds to it, since
 // Go cannot recover from the exception. A message to nil returns zero.
 func (rt *Runtime) Bind(table any) (err error) {
+	rt.Pool(func() { err = rt.bind(table) }) // looking a method up may initialise its class
+	return err
+}
+
+func (rt *Runtime) bind(table any) (err error) {
 	for _, b := range Describe(table) {
 		field := reflect.ValueOf(table).Elem().FieldByIndex(b.field)
 		if b.Kind == Method || b.Kind == ClassMethod {

@@ -64,6 +64,7 @@ type Range struct {
 // Runtime is the loaded Objective-C runtime. It is safe for concurrent use.
 type Runtime struct {
 	c      runtimeAPI
+	pools  pools
 	f      foundation
 	sender sender
 
@@ -72,7 +73,7 @@ type Runtime struct {
 }
 
 // Tables returns this package's own tables, for Describe.
-func Tables() []any { return []any{runtimeAPI{}, foundation{}} }
+func Tables() []any { return []any{runtimeAPI{}, pools{}, foundation{}} }
 
 // Load loads the runtime, Foundation and the named frameworks, such as "AppKit".
 func Load(frameworks ...string) (*Runtime, error) {
@@ -82,9 +83,12 @@ func Load(frameworks ...string) (*Runtime, error) {
 		}
 	}
 	rt := &Runtime{}
-	err := rt.Bind(&rt.c)
+	err := rt.bind(&rt.c)
 	if err == nil {
 		rt.sender, err = newSender()
+	}
+	if err == nil {
+		err = rt.bind(&rt.pools)
 	}
 	if err == nil {
 		err = rt.Bind(&rt.f)
@@ -113,7 +117,7 @@ func (rt *Runtime) SelectorName(s SEL) string { return rt.c.SelectorName(s) }
 func (rt *Runtime) Pool(f func()) {
 	runtime.LockOSThread() // a pool belongs to its thread
 	defer runtime.UnlockOSThread()
-	defer rt.f.Pool.Drain(rt.f.Pool.New())
+	defer rt.pools.Drain(rt.pools.New())
 	f()
 }
 

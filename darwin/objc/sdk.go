@@ -15,6 +15,11 @@ type runtimeAPI struct {
 	Strdup         func(s string) *byte                                     `c:"strdup"`
 }
 
+type pools struct {
+	New   func() ID     `objc:"+new" class:"NSAutoreleasePool"`
+	Drain func(pool ID) `objc:"drain" class:"NSAutoreleasePool"`
+}
+
 type foundation struct {
 	Object struct {
 		Alloc    func(class ID) ID      `objc:"+alloc,any"`
@@ -23,10 +28,6 @@ type foundation struct {
 		Retain   func(o ID) ID          `objc:"retain"`
 		Release  func(o ID)             `objc:"release"`
 	} `class:"NSObject"`
-	Pool struct {
-		New   func() ID     `objc:"+new"`
-		Drain func(pool ID) `objc:"drain"`
-	} `class:"NSAutoreleasePool"`
 	String struct {
 		FromUTF8 func(text *byte) ID `objc:"+stringWithUTF8String:"`
 		UTF8     func(s ID) *byte    `objc:"UTF8String"`

@@ -5,13 +5,23 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/leap-app/leap/darwin/appkit"
+	"github.com/leap-app/leap/darwin/ax"
+	"github.com/leap-app/leap/darwin/cf"
+	"github.com/leap-app/leap/darwin/input"
 	"github.com/leap-app/leap/darwin/objc"
+	"github.com/leap-app/leap/darwin/system"
 )
 
 // tables lists every package that has a sdk.go, by its folder under darwin.
 func tables() map[string][]any {
 	return map[string][]any{
-		"objc": objc.Tables(),
+		"appkit": appkit.Tables(),
+		"ax":     ax.Tables(),
+		"cf":     cf.Tables(),
+		"input":  input.Tables(),
+		"system": system.Tables(),
+		"objc":   objc.Tables(),
 	}
 }
 

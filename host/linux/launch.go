@@ -33,7 +33,7 @@ func (h *Host) Launch(_ context.Context, l host.Launch) error {
 	}
 	dirs := cmp.Or(getenv("XDG_DATA_HOME"), getenv("HOME")+"/.local/share") + ":" + cmp.Or(getenv("XDG_DATA_DIRS"), "/usr/local/share:/usr/share")
 	argv := findEntry(filepath.SplitList(dirs), l.App)
-	if argv == nil {
+	if argv == nil || l.App == "" { // an entry without a window class would fit an empty name
 		return fmt.Errorf("no installed app is called %q; open it yourself and run again", l.App)
 	}
 	for _, dir := range filepath.SplitList(getenv("PATH")) { // the client's PATH, not the app's

@@ -68,7 +68,7 @@ func (h *Host) Check(ctx context.Context) []host.Check {
 	}
 	windows, err := h.Windows(ctx)
 	if err != nil {
-		return []host.Check{display, {Name: "windows", Detail: err.Error()}}
+		return []host.Check{display, {Name: "window manager", Detail: err.Error()}}
 	}
 	var blind []string
 	for _, w := range windows {

@@ -62,16 +62,18 @@ func (c *cli) showStatus(s api.Status, err error) error {
 		doing := "Idle: nothing is watched."
 		switch {
 		case s.Paused:
-			doing = "Teaching is paused: nothing is watched."
+			doing = "Paused: nothing is watched."
 		case s.Teaching:
 			doing = "Teaching: your clicks and typing are watched."
 		case s.Approvals > 0:
 			doing = "Running " + s.Run + ", which waits for an answer; see `leap approvals`."
 		case s.Run != "":
 			doing = "Running " + s.Run + "."
+		case s.Recording:
+			doing = "Record is on: what you do is noticed."
 		}
 		fmt.Fprintf(w, "Leap %s is running (profile %s, pid %d).\n%s\n", s.Version, s.Profile, s.PID, doing)
-		c.warn(s.Warnings...)
+		c.warn(slices.Concat(s.Warnings, s.Attention)...)
 	})
 	return nil
 }
@@ -102,8 +104,8 @@ func (c *cli) daemonCommand() *cobra.Command {
 }
 
 // report prints the checks that keep says to, and fails if one of them did.
-func (c *cli) report(keep func(api.Check) bool) error {
-	r, err := c.client.Doctor(c.ctx)
+func (c *cli) report(examine func(context.Context) (api.Report, error), keep func(api.Check) bool) error {
+	r, err := examine(c.ctx)
 	if err != nil {
 		return err
 	}
@@ -123,16 +125,24 @@ func (c *cli) report(keep func(api.Check) bool) error {
 }
 
 func (c *cli) doctorCommand() *cobra.Command {
-	return c.online("doctor", "Check all that Leap needs, and say how to mend what is wrong", cobra.NoArgs, func([]string) error {
-		return c.report(func(api.Check) bool { return true })
+	var selfTest bool
+	cmd := c.online("doctor", "Check all that Leap needs, and say how to mend what is wrong", cobra.NoArgs, func([]string) error {
+		examine := c.client.Doctor
+		if selfTest {
+			examine = c.client.SelfTest
+			c.note("Leap will show each of its windows, then teach and replay a note in the text editor. Keep your hands off for half a minute.")
+		}
+		return c.report(examine, func(api.Check) bool { return true })
 	})
+	cmd.Flags().BoolVar(&selfTest, "self-test", false, "also show each window, and teach and replay in the text editor")
+	return cmd
 }
 
 func (c *cli) hostCommand() *cobra.Command {
 	return group("host", "Check the desktop back end", c.doctorCommand(),
 		c.online("status", "Say whether Leap can reach the desktop", cobra.NoArgs, func([]string) error {
-			return c.report(func(check api.Check) bool {
-				return !slices.Contains([]string{"profile", "database", "config", "vault", "skills"}, check.Name)
+			return c.report(c.client.Doctor, func(check api.Check) bool {
+				return !slices.Contains([]string{"profile", "database", "config", "vault", "skills", "menu", "hotkeys", "windows"}, check.Name)
 			})
 		}))
 }

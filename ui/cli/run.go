@@ -15,7 +15,7 @@ import (
 )
 
 func (c *cli) runCommand() *cobra.Command {
-	var req api.RunRequest
+	req := api.RunRequest{By: "The command line"}
 	var params []string
 	cmd := c.online("run [PHRASE]", "Run a skill, by name or by a phrase that clearly means it", cobra.ArbitraryArgs, func(args []string) error {
 		req.Phrase, req.Yes, req.NoInput, req.Params = strings.Join(args, " "), c.yes, c.noInput, map[string]string{}
@@ -52,6 +52,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringVar(&req.Skill, "skill", "", "the skill's `NAME`")
 	cmd.Flags().StringArrayVar(&params, "param", nil, "a value, as `NAME=VALUE`; a secret may be a secret:// reference")
 	cmd.Flags().BoolVar(&req.Step, "step", false, "ask before every step")
+	cmd.Flags().BoolVar(&req.Try, "try", false, "stop before the first step that commits")
 	cmd.ValidArgsFunction = c.completeSkills
 	_ = cmd.RegisterFlagCompletionFunc("skill", c.completeSkills)
 	_ = cmd.RegisterFlagCompletionFunc("param", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
@@ -138,7 +139,10 @@ func (c *cli) dropTypeAhead() {
 
 func (c *cli) showResult(r *api.RunResult) error {
 	c.show(r, func(w io.Writer) {
-		if !r.OK {
+		if r.Tried && !r.OK {
+			fmt.Fprintln(w, printable(r.Skill+": "+r.Error))
+			return
+		} else if !r.OK {
 			c.note("leap: %s %s", r.Skill, r.Error)
 			return
 		}
@@ -151,7 +155,7 @@ func (c *cli) showResult(r *api.RunResult) error {
 		}
 	})
 	switch {
-	case r.OK:
+	case r.OK || r.Tried:
 		return exit(exitOK)
 	case r.Status == "denied":
 		return exit(exitDenied)

@@ -30,6 +30,7 @@ var (
 	leapBin string
 	person  *rig.Person
 	browser rig.App
+	screen  *rig.Screen
 )
 
 // TestMain starts itself again on a private desktop, so that the tests never touch a real person's.
@@ -58,6 +59,9 @@ func runTests(m *testing.M) (code int, err error) {
 	if person, err = rig.NewPerson(); err != nil {
 		return 1, err
 	}
+	if screen, err = rig.OpenScreen(); err != nil {
+		return 1, err
+	}
 	if browser, err = rig.StartBrowser(filepath.Join(os.TempDir(), "browser"), "about:blank"); err != nil {
 		return 1, err
 	}
@@ -73,12 +77,14 @@ type user struct {
 	dir  string
 }
 
-func newUser(t *testing.T) *user {
+func newUser(t *testing.T) *user { return newUserBy(t, rig.Leap.StartBare) }
+
+func newUserBy(t *testing.T, start func(rig.Leap) error) *user {
 	t.Helper()
 	p := *person
 	u := &user{Person: &p, t: t, dir: t.TempDir()}
 	u.leap = rig.Leap{Bin: leapBin, Home: filepath.Join(u.dir, "leap")}
-	u.must(u.leap.StartBare())
+	u.must(start(u.leap))
 	t.Cleanup(func() {
 		if log, _ := os.ReadFile(filepath.Join(u.leap.Home, "profiles/default/leap.log")); t.Failed() {
 			t.Logf("leap.log:\n%s", log)

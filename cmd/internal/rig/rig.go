@@ -17,6 +17,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/leap-app/leap/app/api"
 )
 
 // Patience is how long the rig waits for anything.
@@ -59,15 +61,25 @@ func (l Leap) Command(args ...string) *exec.Cmd {
 
 // StartBare starts the app with no more than a desktop gives an app that it opens.
 func (l Leap) StartBare() error {
-	cmd := exec.Command(l.Bin, "daemon", "start")
+	if out, err := l.Bare("daemon", "start").CombinedOutput(); err != nil {
+		return fmt.Errorf("leap daemon start: %w: %s", err, out)
+	}
+	return nil
+}
+
+// Bare returns a leap command with such an environment.
+func (l Leap) Bare(args ...string) *exec.Cmd {
+	cmd := exec.Command(l.Bin, args...)
 	cmd.Dir, cmd.Env = "/", []string{"PATH=/usr/bin:/bin", "LEAP_HOME=" + l.Home}
 	for _, key := range []string{"HOME", "DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "DESKTOP_DIR"} {
 		cmd.Env = append(cmd.Env, key+"="+os.Getenv(key))
 	}
-	if out, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("leap daemon start: %w: %s", err, out)
-	}
-	return nil
+	return cmd
+}
+
+// Client returns a client of the app.
+func (l Leap) Client(c api.Caller) *api.Client {
+	return api.NewClient(api.Profile{Home: l.Home, Name: "default"}, c)
 }
 
 // JSON runs leap with --json, decodes what it prints into result, and returns

@@ -1,0 +1,18 @@
+//go:build cgo
+
+package wire
+
+import (
+	"github.com/leap-app/leap/darwin/appkit"
+	"github.com/leap-app/leap/ui/tray"
+	"github.com/leap-app/leap/ui/view"
+)
+
+const menuKind = "in the menu bar, through systray"
+
+// openMenu puts the item in the menu bar, and returns how to set its menu.
+func openMenu(kit *appkit.App) func(view.Menu) {
+	var menu *tray.Tray
+	kit.Do(func() { menu = tray.Start(menuIcon, nil) })
+	return menu.Set
+}

@@ -1,0 +1,74 @@
+package appkit
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/leap-app/leap/darwin/objc"
+	"github.com/leap-app/leap/ui/view"
+)
+
+type toolkit = gnustep
+
+// panelStyle is none: to GNUstep, the bit for a non-activating panel means a minimised window.
+const panelStyle = 0
+
+func (a *App) startToolkit() error {
+	const paper, white, grey, blue = "0.96 0.96 0.97", "1 1 1", "0.42 0.42 0.45", "0.78 0.86 1"
+	k, values := &a.k, a.k.Dictionary.New()
+	for key, value := range map[string]string{
+		"GSSuppressAppIcon": "YES", "NSUseRunningCopy": "NO", "NSScrollViewInterfaceStyle": "NSMacintoshInterfaceStyle",
+		"GSFirstCommandKey": "Control_L", "GSSecondCommandKey": "Control_R", "GSFirstControlKey": "Super_R", "GSSecondControlKey": "Super_R",
+		"windowBackgroundColor": paper, "controlBackgroundColor": paper, "controlColor": "0.91 0.91 0.93", "textBackgroundColor": white,
+		"secondaryLabelColor": grey, "disabledControlTextColor": "0.6 0.6 0.62", "selectedControlColor": blue, "selectedTextBackgroundColor": blue,
+		"controlShadowColor": "0.72 0.72 0.75", "controlDarkShadowColor": "0.55 0.55 0.58", "scrollBarColor": "0.85 0.85 0.87",
+	} {
+		k.Dictionary.Set(values, a.rt.String(value), a.rt.String(key))
+	}
+	k.Defaults.Register(k.Defaults.Standard(), values)
+	k.Center.Post(k.Center.Default(), "NSUserDefaultsDidChangeNotification", k.Defaults.Standard()) // NSColor has read them already
+
+	// NSTask takes SIGCHLD for itself, with a handler that would run on a goroutine's small stack.
+	var action [4]uintptr // the kernel's struct sigaction
+	const maskSize = 8
+	unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), 0, uintptr(unsafe.Pointer(&action)), maskSize, 0, 0)
+	a.rt.Release(a.rt.New(a.rt.Class("NSTask")))
+	unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(unix.SIGCHLD), uintptr(unsafe.Pointer(&action)), 0, maskSize, 0, 0)
+
+	a.app = k.App.Shared()
+	return a.rt.Bind(&a.extra) // X comes with the back end, which the application has loaded
+}
+
+// GNUstep has no accent colour, and its green and red are too bright to read.
+func (a *App) green() id  { return a.k.Color.RGB(0.1, 0.5, 0.2, 1) }
+func (a *App) red() id    { return a.k.Color.RGB(0.8, 0.1, 0.1, 1) }
+func (a *App) accent() id { return a.k.Color.RGB(0, 0.48, 1, 1) }
+
+// adopt hides a window that takes no keyboard from the window manager, which would hand it the focus at a click.
+func (a *App) adopt(panel id, manner view.Manner) {
+	const overrideRedirect, slot = 1 << 9, 11 // CWOverrideRedirect, and its word in XSetWindowAttributes
+	if x, server := &a.extra, a.extra.Server(); !manner.TakesKeyboard() {
+		x.Change(x.Display(server), x.Device(server, int32(a.k.Window.Number(panel))), overrideRedirect, &[14]uintptr{slot: 1})
+		x.Flush(x.Display(server))
+	}
+}
+
+// takeKeyboard activates the app, without which no window of GNUstep's gets keys.
+func (a *App) takeKeyboard(panel id) {
+	a.extra.Activate(a.app, true)
+	a.extra.MakeFront(panel, 0)
+}
+
+// spaceRows makes the rows taller, since GNUstep's spacing adds nothing to them.
+func (a *App) spaceRows(table id, height float64, spacing objc.Size) {
+	a.k.Table.SetRowHeight(table, height+spacing.H)
+	a.k.Table.SetSpacing(table, objc.Size{W: spacing.W})
+}
+
+// textSize measures a cell's text, since GNUstep's cell measures itself as one line.
+func (a *App) textSize(cell id, width, height float64) (w, h int) {
+	const inset = 6
+	box := a.extra.Bounds(a.extra.Text(cell), objc.Size{W: width - inset, H: height}, wholeLines)
+	return ceil(box.W) + inset, ceil(box.H)
+}

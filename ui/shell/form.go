@@ -1,0 +1,118 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/ui/view"
+)
+
+const (
+	windowPad    = 20
+	captionWidth = 130
+	// maxOptions is the most that a pop-up lists; a longer choice is typed.
+	maxOptions = 40
+)
+
+func fieldKind(p api.Parameter) view.Kind {
+	switch {
+	case p.Type == "boolean":
+		return view.Check
+	case len(p.Options) > 0 && len(p.Options) <= maxOptions:
+		return view.Pick
+	}
+	return view.Field
+}
+
+// labelled returns a control with its caption before it.
+func labelled(text string, control view.Widget, more ...view.Widget) view.Widget {
+	if control.Label == "" {
+		control.Label = text
+	}
+	return view.Line(append([]view.Widget{view.Say(view.Body, text).Wide(captionWidth).Upto(2), control.Growing()}, more...)...)
+}
+
+// shown returns what a parameter's control shows: the value given, or else the demonstrated one.
+func shown(p api.Parameter, values map[string]string) string {
+	value, given := values[p.Name]
+	if !given && p.Example != nil {
+		return *p.Example
+	}
+	return value
+}
+
+// control returns the control for one parameter, which writes into values.
+func control(p api.Parameter, values map[string]string) view.Widget {
+	w := view.Widget{Kind: fieldKind(p), ID: "value " + p.Name, Secret: p.Secret}
+	switch value := shown(p, values); w.Kind {
+	case view.Check:
+		w.On = slices.Contains([]string{"true", "yes", "y", "on", "1", "x"}, strings.ToLower(value))
+		w.Press = func() { values[p.Name] = fmt.Sprint(!w.On) }
+	case view.Pick:
+		if w.Options = p.Options; !slices.Contains(w.Options, value) {
+			w.Options = append([]string{value}, w.Options...)
+		}
+		options := w.Options
+		w.Selected, w.Select = slices.Index(options, value), func(i int) { values[p.Name] = options[i] }
+	default:
+		w.Text, w.Change = value, func(text string) { values[p.Name] = text }
+		if p.Secret {
+			w.Placeholder = "The stored one, if there is one"
+		}
+	}
+	return w
+}
+
+// given returns a form's values as a run takes them. A field that was not touched
+// is left out, so that the app asks before it uses the demonstrated value. So is an empty secret.
+func given(k *api.Skill, values map[string]string) map[string]string {
+	out := maps.Clone(values)
+	for _, p := range k.Parameters {
+		if value := shown(p, values); fieldKind(p) != view.Field && value != "" {
+			out[p.Name] = value
+		} else if p.Secret && value == "" {
+			delete(out, p.Name)
+		}
+	}
+	return out
+}
+
+func (s *Shell) form(p *palette) view.Widget {
+	k := p.skill
+	var fields []view.Widget
+	for _, param := range k.Parameters {
+		fields = append(fields, labelled(caption(param.Name), control(param, p.request.Params)))
+	}
+	submit := func() {
+		if p.busy {
+			return
+		}
+		req := p.request
+		req.Params, p.busy, p.problem = given(k, req.Params), true, ""
+		s.start(req, func(_ *api.RunResult, err error) {
+			var refusal *api.Error
+			switch p.busy = false; {
+			case err == nil:
+			case s.palette != p:
+				s.tell(k.Name+" did not run", err.Error())
+			case errors.As(err, &refusal) && refusal.Code == api.NeedsSecret:
+				p.problem, p.focus = "Enter "+strings.ToLower(caption(refusal.Secrets[0]))+": none is stored for this skill.", "value "+refusal.Secrets[0]
+			default:
+				p.problem = sentence(err.Error())
+			}
+		})
+	}
+	about := count(len(k.Steps), "step") + " in " + k.Steps[0].Place + ". " + map[string]string{
+		"STEP": "It is new, so each step asks first.", "CONFIRM": "It asks once before it begins.", "NOTIFY": "It gives you a moment to cancel."}[k.Trust]
+	return view.Stack(
+		view.Stack(view.Say(view.Title, k.Name).Upto(1), view.Say(view.Secondary, oneLine(about)).Upto(3)).Spaced(2),
+		view.When(fields != nil, view.Scrolling("fields", 380, view.Stack(fields...).Padded(3))),
+		view.Say(view.Bad, p.problem).Upto(5),
+		view.Line(view.Push("Review…", func() { s.palette = nil; s.editSkill(*k) }), view.Spring(),
+			view.Push("Cancel", func() { s.palette = nil }), view.Push("Run", submit).Default().Unless(p.busy)),
+	).Spaced(14).Padded(windowPad)
+}

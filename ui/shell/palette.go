@@ -1,0 +1,118 @@
+package shell
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/ui/view"
+)
+
+const paletteWidth, paletteRows = 600, 7
+
+// palette finds a skill, and then is the form for its values.
+type palette struct {
+	raise    int
+	query    string
+	selected int
+
+	skill   *api.Skill // nil while searching
+	request api.RunRequest
+	focus   string
+	problem string
+	busy    bool
+}
+
+func (s *Shell) togglePalette() {
+	if s.palette != nil && !s.aside {
+		s.palette = nil
+	} else {
+		s.openPalette()
+	}
+}
+
+func (s *Shell) openPalette() {
+	s.palette = &palette{raise: s.raise()}
+	s.fetch(skills) // a folder may have been edited
+}
+
+// openForm opens a skill's form, with the values and the terms of a request.
+func (s *Shell) openForm(k api.Skill, req api.RunRequest) {
+	if s.palette == nil || s.aside {
+		s.palette = &palette{raise: s.raise()}
+	}
+	p := s.palette
+	req.Skill, req.By, req.Params = k.Name, cmp.Or(req.By, byPalette), maps.Collect(maps.All(req.Params))
+	p.skill, p.request, p.problem, p.focus, p.busy = &k, req, "", "", false
+	if i := slices.IndexFunc(k.Parameters, func(param api.Parameter) bool { return fieldKind(param) == view.Field }); i >= 0 {
+		p.focus = "value " + k.Parameters[i].Name
+	}
+}
+
+// matches returns the skills that have every word of a query, those with it in their name first.
+func matches(all []api.Skill, query string) []api.Skill {
+	words := strings.Fields(strings.ToLower(query))
+	has := func(text string) bool {
+		return !slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(strings.ToLower(text), w) })
+	}
+	var ranked [3][]api.Skill
+	for _, k := range all {
+		switch {
+		case has(k.Name) && (len(words) == 0 || strings.HasPrefix(strings.ToLower(k.Name), words[0])):
+			ranked[0] = append(ranked[0], k)
+		case has(k.Name):
+			ranked[1] = append(ranked[1], k)
+		case has(k.Name + " " + k.Description + " " + strings.Join(k.Triggers, " ")):
+			ranked[2] = append(ranked[2], k)
+		}
+	}
+	return slices.Concat(ranked[:]...)
+}
+
+func (s *Shell) paletteWindow() view.Window {
+	p := s.palette
+	w := view.Window{ID: "palette", Title: "Leap Palette", Manner: view.Launcher, Width: paletteWidth, Raise: p.raise, Focus: "query", Close: func() { s.palette = nil }}
+	if p.skill != nil {
+		// A form stays when the person turns to another app to look a value up.
+		w.ID, w.Title, w.Manner, w.Width, w.Focus, w.Body = "form", "Run "+p.skill.Name, view.Standard, 520, p.focus, s.form(p)
+		return w
+	}
+	found := matches(s.skills, p.query)
+	selected := min(p.selected, len(found)-1)
+	open := func() {
+		if found := matches(s.skills, p.query); len(found) > 0 { // keys may have come since this was drawn
+			s.openForm(found[min(p.selected, len(found)-1)], api.RunRequest{})
+		}
+	}
+	list := view.Widget{Kind: view.List, ID: "skills", Label: "Skills", Height: min(len(found), paletteRows) * view.RowHeight, Selected: selected,
+		Select: func(i int) { p.selected = i }, Press: open}
+	for _, k := range found {
+		detail := count(len(k.Steps), "step")
+		if k.Description != strings.NewReplacer("-", " ", "_", " ").Replace(k.Name) {
+			detail = oneLine(k.Description)
+		}
+		list.Rows = append(list.Rows, [2]string{k.Name, detail})
+	}
+	footer := "↑ ↓ to choose    Return to open    Esc to close"
+	if len(s.skills) == 0 {
+		list, footer = view.Line(view.Say(view.Secondary, "No skills yet. Show Leap a task once, and it will be here.").Growing(), view.Push("Teach a Task", s.startTeaching)), "Esc to close"
+	} else if len(found) == 0 {
+		list = view.Say(view.Secondary, "No skill matches.")
+	}
+	w.Body = view.Stack(
+		view.Widget{Kind: view.Field, ID: "query", Label: "Find a skill", Style: view.Large, Text: p.query, Placeholder: "Find a skill",
+			Change: func(text string) { p.query, p.selected = text, 0 },
+			Key: func(key string) bool {
+				if n := len(matches(s.skills, p.query)); key == "return" {
+					open()
+				} else if n > 0 {
+					p.selected = (min(p.selected, n-1) + n + map[string]int{"up": -1, "down": 1}[key]) % n
+				}
+				return true
+			}},
+		view.Widget{Kind: view.Rule}, list, view.Say(view.Small, footer),
+	).Spaced(10).Padded(panelPad)
+	return w
+}

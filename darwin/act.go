@@ -79,8 +79,8 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 	return err
 }
 
-// clickInstead clicks an element that has turned an action down. That is the one
-// answer after which the action cannot have happened; after any other, it may have.
+// clickInstead clicks an element that offers no press, or a field that has turned
+// the focus down. After any other failure a click could do the thing twice.
 func (h *Host) clickInstead(ctx context.Context, a host.Action, refusal error) error {
 	el, err := h.Read(ctx, a.Ref)
 	switch {
@@ -132,6 +132,8 @@ func (h *Host) clear(ctx context.Context, p host.Point) error {
 	switch {
 	case s.PID == h.self:
 		return errors.New("a window of Leap's own covers the place to click; move it and run again")
+	case s.Layer >= 0 && s.Layer < system.LayerDock && ax.IsBadge(s.Bounds):
+		return fmt.Errorf("a badge of %s covers the place to click; wait for it to go, and run again", app.Name)
 	case s.Layer < 0, isMenuBar(s), s.PID == h.system.FrontPID(), app.ID == panelService:
 		return nil
 	case s.Layer < system.LayerDock && !isVeil(s) && slices.ContainsFunc(h.ax.Answer(s.PID).Windows, func(w ax.Window) bool { return w.ID == id }):

@@ -16,9 +16,31 @@ func TestAPressThatMayHaveHappenedIsNeverRepeated(t *testing.T) {
 	book := r.find(host.PushButton, "Book")
 	set(r, &b.Book.ThenFails, standin.CannotComplete)
 	r.equal(r.try(press(book)), host.ErrHung)
-	set(r, &b.Book.ThenFails, standin.Failure)
-	r.refuses(r.try(press(book)), "may have acted")
-	r.equal([]int{state(r, &b.Book.Presses), state(r, &r.mac.Posted)}, []int{2, 0})
+	for _, status := range []int32{standin.Failure, standin.NoAttribute, standin.NoAction} {
+		set(r, &b.Book.ThenFails, status)
+		r.refuses(r.try(press(book)), "may have acted")
+	}
+	r.equal([]int{state(r, &b.Book.Presses), state(r, &r.mac.Posted)}, []int{4, 0})
+}
+
+func TestAPopUpThatOpensWithAnErrorIsStillClosed(t *testing.T) {
+	b := standin.WebBooking(standin.WebKit)
+	b.Ticket.ThenFails = standin.NoAttribute
+	r := newRig(t, b.App)
+	options, err := r.host.OpenOptions(t.Context(), r.find(host.Choice, "Ticket").Ref)
+	r.equal([]any{err, len(options), state(r, &b.Ticket.Presses), standin.Get(r.mac, b.OpenMenus)}, []any{nil, len(b.Ticket.Options), 1, 0})
+}
+
+func TestTheSystemsBadgesAreNeitherListedNorClicked(t *testing.T) {
+	b := standin.NativeBooking()
+	r := newRig(t, b.App)
+	at := r.find(host.PushButton, "Book").Bounds.Center()
+	sharing := &standin.Node{Role: "AXWindow", Subrole: "AXDialog", Title: "Window", Frame: host.Rect{X: at.X - 5, Y: at.Y - 5, W: 66, H: 20}}
+	capsLock := &standin.Node{Role: "AXWindow", Title: "Window", Frame: host.Rect{X: 900, Y: 700, W: 84, H: 77}}
+	r.mac.Edit(func() { b.Windows = append(b.Windows, sharing, capsLock) })
+	r.listed("Booking:Book a ticket*")
+	r.mac.Edit(func() { b.Windows = []*standin.Node{sharing, b.Windows[0]} })
+	r.refuses(r.try(click(at)), "covers")
 }
 
 func TestAnActionThatIsTurnedDownBecomesAClick(t *testing.T) {

@@ -69,7 +69,7 @@ type stack struct {
 func (h *Host) stack() stack {
 	st := stack{front: h.system.FrontPID(), lent: map[uint64]bool{}}
 	for _, s := range h.system.Surfaces() {
-		if s.PID == h.self || s.Layer < 0 || s.Bounds.W <= 1 || s.Bounds.H <= 1 || s.Layer == system.LayerMenu {
+		if s.PID == h.self || s.Layer < 0 || s.Bounds.W <= 1 || s.Bounds.H <= 1 || ax.IsBadge(s.Bounds) || s.Layer == system.LayerMenu {
 			continue
 		}
 		app := h.app(s.PID, s.Owner)

@@ -20,7 +20,7 @@ func (c *Client) Do(ctx context.Context, a host.Action) error {
 		case inPopUp:
 			return ErrUnsupported
 		case a.Verb == host.Invoke:
-			return outcome(r.perform(el, actionPress))
+			return r.press(el)
 		case a.Verb == host.SetFocus:
 			return outcome(r.set(el, attrFocused, r.Bool(true)))
 		case a.Verb == host.Reveal:
@@ -30,10 +30,26 @@ func (c *Client) Do(ctx context.Context, a host.Action) error {
 		case a.Verb == host.Select && r.settable(el, attrSelected):
 			return outcome(r.set(el, attrSelected, r.Bool(true)))
 		case a.Verb == host.Select:
-			return outcome(r.perform(el, actionPress))
+			return r.press(el)
 		}
 		return fmt.Errorf("unknown action %q", a.Verb)
 	})
+}
+
+// press returns ErrUnsupported only if it sent nothing. The app's answer cannot
+// tell: AppKit says "unsupported" of some presses that it has carried out.
+func (r *reader) press(el cf.Ref) error {
+	if !r.offers(el, actionPress) {
+		if r.one(el, attrRole) == 0 {
+			return host.ErrGone
+		}
+		return ErrUnsupported
+	}
+	status := r.perform(el, actionPress)
+	if err := outcome(status); !errors.Is(err, ErrUnsupported) {
+		return err
+	}
+	return doubt(status)
 }
 
 // reveal scrolls an element into view. Few native elements do that when asked,

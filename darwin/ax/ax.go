@@ -28,7 +28,7 @@ var (
 	// ErrNotTrusted means that Leap lacks the Accessibility permission.
 	ErrNotTrusted = errors.New("the Accessibility permission is missing; switch Leap on in System Settings > Privacy & Security > Accessibility, " +
 		"and if it is on already, remove it from the list and add it again")
-	// ErrUnsupported means that an element does not offer an action, and so surely did not do it.
+	// ErrUnsupported means that an element does not offer an action. If that was a press, none was sent.
 	ErrUnsupported = errors.New("the element does not offer that action")
 
 	errOwn        = errors.New("that is a window of Leap's own, which it never reads or acts on")
@@ -195,5 +195,9 @@ func outcome(status int32) error {
 	case actionUnsupported, attributeUnsupported:
 		return ErrUnsupported
 	}
+	return doubt(status)
+}
+
+func doubt(status int32) error {
 	return fmt.Errorf("the app answered with accessibility error %d and may have acted all the same; look before you run it again", status)
 }

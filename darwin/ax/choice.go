@@ -94,7 +94,7 @@ func (r *reader) choose(choice cf.Ref, name string) error {
 		if len(items) != 1 {
 			return false, fmt.Errorf("the pop-up now has %d options called %q; choose it yourself and run again", len(items), name)
 		}
-		err := outcome(r.perform(items[0].el, actionPress))
+		err := r.press(items[0].el)
 		return err == nil, err
 	})
 }
@@ -122,7 +122,7 @@ func (r *reader) whileOpen(choice cf.Ref, use func(menu node) (bool, error)) err
 	r.c.SetTimeout(n.el, float32(openTimeout.Seconds()))
 	status := r.perform(n.el, actionPress)
 	r.c.SetTimeout(n.el, 0)
-	if status != success && status != cannotComplete {
+	if status == invalidElement || status == apiDisabled { // after any other answer it may be open
 		return outcome(status)
 	}
 	// From here on a cancelled run must not leave the menu open.

@@ -16,6 +16,10 @@ type Surface struct {
 	Bounds host.Rect
 }
 
+// IsBadge reports whether a window is as small as those that macOS adds to an
+// app for Caps Lock, the input source or screen sharing. They call themselves dialogs.
+func IsBadge(bounds host.Rect) bool { return !bounds.Empty() && bounds.W <= 100 && bounds.H <= 100 }
+
 // Window is a window or a sheet as its app describes it.
 type Window struct {
 	Surface
@@ -94,7 +98,7 @@ func (r *reader) survey(pid int, surfaces []Surface, out *Survey) error {
 		}
 		n := r.glance(el, attrTitle, attrDescription, attrModal, attrMinimized)
 		focused := r.Equal(el, v[attrFocusedWindow])
-		if n.role != roleWindow && n.role != roleSheet {
+		if n.role != roleWindow && n.role != roleSheet || IsBadge(n.frame) {
 			return -1
 		}
 		w := r.window(n, &free)

@@ -24,7 +24,10 @@ const checkEvery = 250 * time.Millisecond
 // ErrHidden means that Secure Input is on.
 var ErrHidden = errors.New("macOS is hiding all keys (Secure Input); leave the password field, or switch off Secure Keyboard Entry in Terminal")
 
-var errNoTap = errors.New("macOS refused to show input to Leap; remove Leap from System Settings > Privacy & Security > Accessibility and add it again")
+// orMonitoring ends the advice for a tap that does not work. Accessibility covers listening, but Leap may be switched off there.
+const orMonitoring = ", and switch it on under Input Monitoring if it is listed there"
+
+var errNoTap = errors.New("macOS refused to show input to Leap; remove Leap from System Settings > Privacy & Security > Accessibility and add it again" + orMonitoring)
 
 // Session is what the rest of the system says about input. No method may wait on an app.
 type Session interface {

@@ -87,6 +87,7 @@ func (d *Device) readLayout(s *cf.Scope) *layout {
 	if old := d.layout.Load(); old != nil && old.id == id {
 		return old
 	}
+	s.Own(d.c.NewKey(0, keySpace, true)) // never posted: a process's first key event reads the layout, on whichever thread makes it
 	l := &layout{id: id, system: d.systemKeys(s), current: d.translate(s.Bytes(property(current, d.c.LayoutData))), latin: d.translate(s.Bytes(property(latin, d.c.LayoutData))),
 		composes: !s.Equal(property(source, d.c.SourceType), d.c.PlainLayout) && s.False(property(source, d.c.ASCIICapable))}
 	d.layout.Store(l)

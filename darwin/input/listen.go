@@ -20,7 +20,7 @@ const (
 	maxUnheard = 8
 )
 
-var errDeaf = errors.New("macOS has stopped showing input to Leap; remove Leap from System Settings > Privacy & Security > Accessibility and add it again")
+var errDeaf = errors.New("macOS has stopped showing input to Leap; remove Leap from System Settings > Privacy & Security > Accessibility and add it again" + orMonitoring)
 
 // ear is the listening side of a Device.
 type ear struct {

@@ -17,8 +17,8 @@ const (
 	Failure        int32 = -25200
 	InvalidElement int32 = -25202
 	CannotComplete int32 = -25204
-	noAttribute    int32 = -25205
-	noAction       int32 = -25206
+	NoAttribute    int32 = -25205
+	NoAction       int32 = -25206
 	notImplemented int32 = -25208
 	apiDisabled    int32 = -25211
 	noValue        int32 = -25212
@@ -223,7 +223,7 @@ func shift(n *Node, dy int) {
 func (m *Mac) set(n *Node, name string, value any) int32 {
 	switch app := n.app; {
 	case n.NoActions:
-		return noAttribute
+		return NoAttribute
 	case name == "AXFocused":
 		m.focus(n)
 	case name == "AXValue" && n.Role == "AXScrollBar":
@@ -242,7 +242,7 @@ func (m *Mac) set(n *Node, name string, value any) int32 {
 	case name == "AXManualAccessibility" && app.Engine == Electron:
 		app.Flags[name] = value == true
 	default:
-		return noAttribute
+		return NoAttribute
 	}
 	return 0
 }
@@ -263,7 +263,7 @@ func (n *Node) actions() (names []string) {
 func (m *Mac) perform(n *Node, action string) int32 {
 	switch {
 	case !slices.Contains(n.actions(), action):
-		return noAction
+		return NoAction
 	case action == "AXRaise":
 		n.app.Windows = toFront(n.app.Windows, n)
 	case action == "AXCancel":

@@ -38,6 +38,7 @@ type Keyboard struct {
 	// Pointer lists the posted pointer events, as their type, click count and place.
 	Pointer [][4]int
 
+	mapped   bool // the table that turns keys into text has been made
 	taps     []*tap
 	counted  map[uint32]uint32
 	hotkeys  []*hotkey
@@ -167,6 +168,14 @@ func (m *Mac) newKey(code uint16, down bool, flags uint64) *event {
 	return e
 }
 
+// mapKeys makes the table at its first use, from the keyboard layout.
+func (m *Mac) mapKeys(function string) {
+	if !m.mapped {
+		m.needMain("the first " + function)
+		m.mapped = true
+	}
+}
+
 func (m *Mac) quartz() map[string]any {
 	get := func(r ref) *event { return as[*event](m, r) }
 	return map[string]any{
@@ -206,6 +215,7 @@ func (m *Mac) quartz() map[string]any {
 		"CGEventSetFlags":             func(e ref, flags uint64) { get(e).flags = flags },
 		"CGEventGetLocation":          func(e ref) objc.Point { return get(e).at },
 		"CGEventKeyboardGetUnicodeString": func(e ref, room uint, n *uint, into *uint16) {
+			m.mapKeys("CGEventKeyboardGetUnicodeString")
 			*n = uint(copy(unsafe.Slice(into, room), get(e).text))
 		},
 		"CGEventKeyboardSetUnicodeString": func(e ref, n uint, text *uint16) { get(e).text = slices.Clone(unsafe.Slice(text, min(n, 20))) },
@@ -213,6 +223,7 @@ func (m *Mac) quartz() map[string]any {
 
 		"CGEventSourceSetLocalEventsSuppressionInterval": func(ref, float64) {},
 		"CGEventCreateKeyboardEvent": func(_ ref, code uint16, down bool) ref {
+			m.mapKeys("CGEventCreateKeyboardEvent")
 			return m.create(m.newKey(code, down, m.Held|m.Stuck))
 		},
 		"CGEventCreateMouseEvent": func(_ ref, kind uint32, at objc.Point, button uint32) ref {

@@ -41,7 +41,7 @@ test: setup app ## every test, those on a real desktop too
 
 quick: ## the tests that need no desktop
 	@$(SETUP) quick
-	go test $$(go list ./... | grep -v /e2e)
+	go test $$(go list ./... | grep -v -e /e2e -e /appkit)
 
 lint:
 	@$(SETUP) lint
@@ -53,10 +53,11 @@ lint:
 	shellcheck .ci/run resources/scripts/* cmd/leap-bundle/testdata/fakes/*
 	.cache/bin/actionlint .github/workflows/*.yml
 
-bench: linux-only ## measure replay on a private desktop
+bench: linux-only ## measure replay and the windows on a private desktop
 	@$(SETUP) run
 	@$(MAKE) --no-print-directory build
 	$(DESKTOP) bin/leap-bench replay
+	$(DESKTOP) bin/leap-bench windows
 
 linux-only:
 	@test $(SYSTEM) != Darwin || { echo 'This needs Linux and X11. On a Mac, use `make run`.' >&2; exit 1; }

@@ -1,7 +1,6 @@
 package darwin_test
 
 import (
-	"context"
 	"strings"
 	"testing"
 	"time"
@@ -10,18 +9,10 @@ import (
 	"github.com/leap-app/leap/agent/replay"
 	"github.com/leap-app/leap/agent/safety"
 	"github.com/leap-app/leap/agent/skill"
-	"github.com/leap-app/leap/darwin"
 	"github.com/leap-app/leap/darwin/internal/standin"
 	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/host/perceive"
 )
-
-// acting is a Host as a run uses it: one that may open a pop-up to list its options.
-type acting struct{ *darwin.Host }
-
-func (a acting) Options(ctx context.Context, choice host.Ref) ([]host.Element, error) {
-	return a.OpenOptions(ctx, choice)
-}
 
 type noRecords struct{}
 
@@ -59,7 +50,7 @@ func (r *rig) replay(s *skill.Skill, progress func(int, string), values ...strin
 		r.Fatalf("the parameters are %+v", s.Parameters)
 	}
 	job := replay.Job{Skill: s, Values: skill.Values{}, Secrets: skill.Values{}, Policy: safety.Policy{Yes: true}, Progress: progress,
-		Desktop: acting{r.host}, Journal: noRecords{}, Grants: noRecords{}, Gate: &safety.Gate{Audit: noRecords{}},
+		Desktop: r.host, Journal: noRecords{}, Grants: noRecords{}, Gate: &safety.Gate{Audit: noRecords{}},
 		Timeouts: replay.Timeouts{Find: 10 * time.Second, Effect: 10 * time.Second, Launch: 10 * time.Second}}
 	for i, p := range s.Parameters {
 		if p.Secret() {

@@ -71,6 +71,13 @@ func (m mac) Permissions(pictures bool) []shell.Permission {
 	return macPermissions(pictures, m.Granted)
 }
 
+// ownMenu returns how to set the menu without systray. The item appears with the first.
+func ownMenu(kit *appkit.App) func(view.Menu) {
+	return func(m view.Menu) {
+		kit.SetMenu(m, func(state string) []byte { template, _ := menuIcon(state); return template })
+	}
+}
+
 func newFace(ctx context.Context, quit func(), opts *app.Options) (*face, error) {
 	rt, err := objc.Load(darwin.Frameworks()...)
 	if err != nil {

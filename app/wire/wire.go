@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -60,6 +61,7 @@ func Main(args []string) int {
 	if code, done := trampoline(args); done {
 		return code
 	}
+	args = slices.DeleteFunc(args, func(arg string) bool { return bundle() != "" && strings.HasPrefix(arg, "-psn_") }) // from Gatekeeper's first launch
 	f, isApp := appFlags(args, bundle() != "" && os.Getppid() == 1)
 	if !isApp {
 		return cli.Main(args, cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Launcher: launcher{}})

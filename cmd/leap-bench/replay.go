@@ -4,14 +4,11 @@ package main
 
 import (
 	"context"
-	_ "embed"
 	"errors"
 	"fmt"
+	"io"
 	"math"
-	"net/http"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -21,11 +18,6 @@ import (
 	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/resources/practice"
 )
-
-// echoPage tells the server of each key and click as the page gets it.
-//
-//go:embed echo.html
-var echoPage string
 
 // replayResult is in milliseconds, but for the ratio.
 type replayResult struct {
@@ -42,44 +34,17 @@ type replayResult struct {
 	Delay         float64 `json:"teaching_delay_max_ms"`
 }
 
-type bench struct {
-	leap   rig.Leap
-	person *rig.Person
-	site   *practice.Site
-	url    string
-	echoes chan time.Time
+func (r replayResult) print(w io.Writer) {
+	fmt.Fprintf(w, "a step with its check, median   %6.1f ms\n", r.Step)
+	fmt.Fprintf(w, "a five-step leap run, median    %6.1f ms\n", r.Run)
+	fmt.Fprintf(w, "the same input sent blind       %6.1f ms (the run takes %.1f times that)\n", r.Blind, r.Ratio)
+	fmt.Fprintf(w, "a CLI call, median              %6.1f ms\n", r.Call)
+	fmt.Fprintf(w, "input reaches the page, idle    %6.1f ms median, %.1f ms at worst\n", r.IdleInput, r.IdleWorst)
+	fmt.Fprintf(w, "  while teaching                %6.1f ms median, %.1f ms at worst\n", r.TeachingInput, r.TeachingWorst)
+	fmt.Fprintf(w, "  the most that teaching added  %6.1f ms (its worst less the idle median)\n", r.Delay)
 }
 
-func measureReplay(runs int) (r replayResult, err error) {
-	b := &bench{site: practice.New(), echoes: make(chan time.Time, 1)}
-	if b.person, err = rig.NewPerson(); err != nil {
-		return r, errors.New("there is no desktop to measure on; run `make bench`")
-	}
-	dir, err := os.MkdirTemp("", "leap-bench")
-	if err != nil {
-		return r, err
-	}
-	defer os.RemoveAll(dir)
-	if b.leap, err = rig.Beside(filepath.Join(dir, "leap")); err != nil {
-		return r, err
-	}
-	defer b.leap.Do(nil, "daemon", "stop")
-	mux := http.NewServeMux()
-	mux.Handle("/", b.site)
-	mux.HandleFunc("GET /echo", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, echoPage) })
-	mux.HandleFunc("POST /echo", func(http.ResponseWriter, *http.Request) { b.echoes <- time.Now() })
-	url, stop, err := rig.Serve(mux)
-	if err != nil {
-		return r, err
-	}
-	defer stop()
-	b.url = url + "/"
-	browser, err := rig.StartBrowser(filepath.Join(dir, "browser"), b.url)
-	if err != nil {
-		return r, err
-	}
-	defer browser.Close()
-
+func (b *bench) replay(runs int) (r replayResult, err error) {
 	r.Runs = runs
 	for _, part := range []func(*replayResult) error{b.teach, b.runs, b.calls, b.inputs} {
 		if err := errors.Join(part(&r), b.person.Err); err != nil {

@@ -127,7 +127,7 @@ func (a *App) handle(f func()) {
 
 func (a *App) define(hooks Hooks) error {
 	k := &a.k
-	c := controller{Drain: a.drain, Pressed: a.pressed, Chosen: a.chosen,
+	c := controller{Drain: a.drain, Pressed: a.pressed, Chosen: a.chosen, StatusClicked: func(id) { a.status.systray.ShowMenu() },
 		MenuBegan: func(_, _ id) { a.source.MenuTracking(true) }, MenuEnded: func(_, _ id) { a.source.MenuTracking(false) }}
 	c.App.Launched = func(_, _ id) { hooks.Launched() }
 	c.App.Reopened = func(_, _ id, _ bool) bool { hooks.Reopened(); return false }
@@ -138,6 +138,7 @@ func (a *App) define(hooks Hooks) error {
 	}
 	c.App.Terminate = func(_, _ id) uint { hooks.Quit(); return terminateLater }
 	c.App.Screens = func(_, _ id) { a.Redraw() }
+	c.App.Activated = c.App.Screens
 	c.Window.Closing = func(_, w id) bool { a.close(w); return false }
 	c.Window.Moved, c.Window.Focused, c.Window.Resigned = a.windowChanged, a.windowChanged, a.resigned
 	c.Field.Changed, c.Field.Ended, c.Field.Command = a.textChanged, a.editingEnded, a.command

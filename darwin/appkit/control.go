@@ -249,6 +249,7 @@ func (a *App) update(c *control, box view.Box, fresh bool) {
 	case view.List:
 		if !slices.Equal(box.Rows, was.Rows) {
 			k.Table.Reload(v)
+			k.Table.FitLast(v)
 		}
 		if box.Selected >= 0 {
 			k.Table.Select(v, k.IndexSet(uint(box.Selected)), false)

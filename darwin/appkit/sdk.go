@@ -1,11 +1,21 @@
 package appkit
 
-import "github.com/leap-app/leap/darwin/objc"
+import (
+	"structs"
+
+	"github.com/leap-app/leap/darwin/objc"
+)
 
 type (
 	id   = objc.ID
 	rect = objc.Rect
 )
+
+// EdgeInsets is an NSEdgeInsets.
+type EdgeInsets struct {
+	_                        structs.HostLayout
+	Top, Left, Bottom, Right float64
+}
 
 const (
 	policyAccessory = 1 // NSApplicationActivationPolicyAccessory
@@ -17,6 +27,7 @@ const (
 	backingBuffered    = 2      // NSBackingStoreBuffered
 	animationNone      = 2      // NSWindowAnimationBehaviorNone
 
+	levelNormal   = 0   // NSNormalWindowLevel
 	levelFloating = 3   // NSFloatingWindowLevel
 	levelStatus   = 25  // NSStatusWindowLevel
 	levelPopUp    = 101 // NSPopUpMenuWindowLevel
@@ -57,7 +68,7 @@ const (
 
 // Tables returns the package's tables, for objc.Describe.
 func Tables() []any {
-	return []any{sdk{}, gnustep{}, controller{}, keyPanel{}, quietPanel{}, flippedView{}, shortcutView{}}
+	return []any{sdk{}, gnustep{}, systray{}, controller{}, keyPanel{}, quietPanel{}, flippedView{}, shortcutView{}}
 }
 
 type sdk struct {
@@ -105,10 +116,15 @@ type sdk struct {
 		Observe func(c, observer id, s objc.SEL, name, object id) `objc:"addObserver:selector:name:object:"`
 	} `class:"NSNotificationCenter"`
 	App struct {
-		Shared      func() id                   `objc:"+sharedApplication"`
-		SetPolicy   func(a id, policy int) bool `objc:"setActivationPolicy:,optional"`
-		SetDelegate func(a, delegate id)        `objc:"setDelegate:"`
-		Run         func(a id)                  `objc:"run"`
+		Shared      func() id                       `objc:"+sharedApplication"`
+		SetPolicy   func(a id, policy int) bool     `objc:"setActivationPolicy:,optional"`
+		Activate    func(a id, ignoringOthers bool) `objc:"activateIgnoringOtherApps:"`
+		Active      func(a id) bool                 `objc:"isActive"`
+		Hidden      func(a id) bool                 `objc:"isHidden"`
+		Hide        func(a, sender id)              `objc:"hide:"`
+		Unhide      func(a id)                      `objc:"unhideWithoutActivation"`
+		SetDelegate func(a, delegate id)            `objc:"setDelegate:"`
+		Run         func(a id)                      `objc:"run"`
 	} `class:"NSApplication"`
 	Screen struct {
 		All    func() id       `objc:"+screens"`
@@ -135,9 +151,10 @@ type sdk struct {
 		Clear      func() id                   `objc:"+clearColor"`
 	} `class:"NSColor"`
 	Image struct {
-		Init        func(i, data id) id       `objc:"initWithData:"`
-		SetSize     func(i id, s objc.Size)   `objc:"setSize:"`
-		SetTemplate func(i id, template bool) `objc:"setTemplate:,optional"`
+		Init        func(i, data id) id         `objc:"initWithData:"`
+		SetSize     func(i id, s objc.Size)     `objc:"setSize:"`
+		SetCaps     func(i id, caps EdgeInsets) `objc:"setCapInsets:,optional"`
+		SetTemplate func(i id, template bool)   `objc:"setTemplate:,optional"`
 	} `class:"NSImage"`
 
 	Window struct {
@@ -148,6 +165,7 @@ type sdk struct {
 		SetBehavior     func(w id, behavior uint)                                            `objc:"setCollectionBehavior:"`
 		SetAnimation    func(w id, behavior int)                                             `objc:"setAnimationBehavior:,optional"`
 		SetHides        func(w id, hides bool)                                               `objc:"setHidesOnDeactivate:"`
+		SetCanHide      func(w id, can bool)                                                 `objc:"setCanHide:"`
 		SetReleased     func(w id, released bool)                                            `objc:"setReleasedWhenClosed:"`
 		SetOpaque       func(w id, opaque bool)                                              `objc:"setOpaque:"`
 		SetShadow       func(w id, shadow bool)                                              `objc:"setHasShadow:"`
@@ -182,14 +200,9 @@ type sdk struct {
 		SetRing   func(v id, kind uint)                  `objc:"setFocusRingType:"`
 		Try       func(v id, s objc.SEL, sender id) bool `objc:"tryToPerform:with:"`
 		SetLabel  func(v id, label string)               `objc:"setAccessibilityLabel:,optional"`
-		SetLayer  func(v id, wants bool)                 `objc:"setWantsLayer:,optional"`
-		Layer     func(v id) id                          `objc:"layer,optional"`
 	} `class:"NSView"`
-	Layer struct {
-		SetRadius func(l id, radius float64) `objc:"setCornerRadius:,optional"`
-		SetClips  func(l id, clips bool)     `objc:"setMasksToBounds:,optional"`
-	} `class:"CALayer"`
 	Effect struct {
+		SetMask     func(v, image id)        `objc:"setMaskImage:"`
 		SetMaterial func(v id, material int) `objc:"setMaterial:"`
 		SetState    func(v id, state int)    `objc:"setState:"`
 	} `class:"NSVisualEffectView"`
@@ -279,6 +292,7 @@ type sdk struct {
 		SetBackground func(t, color id)                `objc:"setBackgroundColor:"`
 		SetGridColor  func(t, color id)                `objc:"setGridColor:"`
 		SetStyle      func(t id, style int)            `objc:"setStyle:,optional"`
+		FitLast       func(t id)                       `objc:"sizeLastColumnToFit"`
 		Reload        func(t id)                       `objc:"reloadData"`
 		Select        func(t, rows id, extending bool) `objc:"selectRowIndexes:byExtendingSelection:"`
 		Reveal        func(t id, row int)              `objc:"scrollRowToVisible:"`
@@ -317,29 +331,39 @@ type sdk struct {
 
 // gnustep is what toolkit_linux.go needs to make GNUstep behave as a Mac does. A Mac never binds it.
 type gnustep struct {
-	Server    func() id                                                 `c:"GSCurrentServer,private"`
-	Display   func(server id) uintptr                                   `objc:"serverDevice,private" class:"GSDisplayServer"`
-	Device    func(server id, number int32) uintptr                     `objc:"windowDevice:,private" class:"GSDisplayServer"`
-	Change    func(display, window uintptr, mask uint, to *[14]uintptr) `c:"XChangeWindowAttributes,private"`
-	Flush     func(display uintptr)                                     `c:"XFlush,private"`
-	Activate  func(app id, ignoringOthers bool)                         `objc:"activateIgnoringOtherApps:" class:"NSApplication"`
-	MakeFront func(window, sender id)                                   `objc:"makeKeyAndOrderFront:" class:"NSWindow"`
-	Text      func(cell id) id                                          `objc:"attributedStringValue" class:"NSCell"`
-	Bounds    func(text id, room objc.Size, options uint) rect          `objc:"boundingRectWithSize:options:" class:"NSAttributedString"`
+	Server    func() id                                                                `c:"GSCurrentServer,private"`
+	Display   func(server id) uintptr                                                  `objc:"serverDevice,private" class:"GSDisplayServer"`
+	Device    func(server id, number int32) uintptr                                    `objc:"windowDevice:,private" class:"GSDisplayServer"`
+	Change    func(display, window uintptr, mask uint, to *[14]uintptr)                `c:"XChangeWindowAttributes,private"`
+	Root      func(display uintptr) uintptr                                            `c:"XDefaultRootWindow,private"`
+	Atom      func(display uintptr, name string, ifExists int32) uintptr               `c:"XInternAtom,private"`
+	Send      func(display, to uintptr, propagate int32, mask int, event *[24]uintptr) `c:"XSendEvent,private"`
+	Flush     func(display uintptr)                                                    `c:"XFlush,private"`
+	MakeFront func(window, sender id)                                                  `objc:"makeKeyAndOrderFront:" class:"NSWindow"`
+	Text      func(cell id) id                                                         `objc:"attributedStringValue" class:"NSCell"`
+	Bounds    func(text id, room objc.Size, options uint) rect                         `objc:"boundingRectWithSize:options:" class:"NSAttributedString"`
+}
+
+// systray is the C side of fyne.io/systray, which only a build with cgo has.
+type systray struct {
+	ShowMenu func()  `c:"show_menu,private"`
+	Linked   uintptr `data:"&show_menu,private"`
 }
 
 // controller is the one object that is the target, delegate and data source of all others.
 type controller struct {
-	Drain     func(self, _ id)      `objc:"drain:,own"`
-	Pressed   func(self, sender id) `objc:"pressed:,own"`
-	Chosen    func(self, item id)   `objc:"chosen:,own"`
-	MenuBegan func(self, note id)   `objc:"menuBegan:,own"`
-	MenuEnded func(self, note id)   `objc:"menuEnded:,own"`
-	App       struct {
+	Drain         func(self, _ id)      `objc:"drain:,own"`
+	Pressed       func(self, sender id) `objc:"pressed:,own"`
+	Chosen        func(self, item id)   `objc:"chosen:,own"`
+	StatusClicked func(self id)         `objc:"leftMouseClicked,own"`
+	MenuBegan     func(self, note id)   `objc:"menuBegan:,own"`
+	MenuEnded     func(self, note id)   `objc:"menuEnded:,own"`
+	App           struct {
 		Launched  func(self, note id)                   `objc:"applicationDidFinishLaunching:"`
 		Reopened  func(self, app id, visible bool) bool `objc:"applicationShouldHandleReopen:hasVisibleWindows:"`
 		Opened    func(self, app, urls id)              `objc:"application:openURLs:"`
 		Terminate func(self, app id) uint               `objc:"applicationShouldTerminate:"`
+		Activated func(self, note id)                   `objc:"applicationDidBecomeActive:"`
 		Screens   func(self, note id)                   `objc:"applicationDidChangeScreenParameters:"`
 	} `class:"NSApplicationDelegate"`
 	Window struct {

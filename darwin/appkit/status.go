@@ -11,6 +11,14 @@ type statusItem struct {
 	icon       string
 	drawn      []view.Item
 	actions    map[id]func() // by menu item
+	systray    systray
+}
+
+// AdoptSystray reports whether systray's item can be made to work, which it must be
+// before one is made. Its button's action has no target, and so comes to the app's delegate
+// wherever its own event monitor misses a press, as with VoiceOver.
+func (a *App) AdoptSystray() bool {
+	return a.rt.Bind(&a.status.systray) == nil && a.status.systray.Linked != 0
 }
 
 // SetMenu shows a menu in the menu bar. icon returns a state's template PNG, of 36 pixels.

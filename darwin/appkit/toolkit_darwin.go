@@ -9,6 +9,8 @@ import (
 
 type toolkit struct{}
 
+const vibrant = true
+
 // panelStyle, which cannot be set later, is what leaves the front app in front.
 const panelStyle = styleNonactivating
 
@@ -24,7 +26,22 @@ func (a *App) accent() id { return a.k.Color.Accent() }
 // adopt has nothing to add: the panel's style and class already say how it takes input.
 func (a *App) adopt(id, view.Manner) {}
 
-func (a *App) takeKeyboard(panel id) { a.k.Window.MakeKey(panel) }
+// takeKeyboard also activates the app for a window with a title bar, since a
+// secure field is reported to get no keys otherwise. If the system declines, the panel is still key.
+func (a *App) takeKeyboard(panel id, manner view.Manner) {
+	if manner == view.Standard {
+		a.k.App.Activate(a.app, true)
+	}
+	a.k.Window.MakeKey(panel)
+}
+
+// giveBackKeyboard hides the app, which is the one way to put the app before it back in
+// front. Opening it, or a link, activates it too. Its panels are set not to hide with it.
+func (a *App) giveBackKeyboard() {
+	if a.k.App.Active(a.app) {
+		a.k.App.Hide(a.app, 0)
+	}
+}
 
 // spaceRows centres a table's text in its rows: the spacing lies half above and half below it.
 func (a *App) spaceRows(table id, height float64, spacing objc.Size) {

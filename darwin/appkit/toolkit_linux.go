@@ -11,6 +11,9 @@ import (
 
 type toolkit = gnustep
 
+// vibrant is false, since X need not have a compositor.
+const vibrant = false
+
 // panelStyle is none: to GNUstep, the bit for a non-activating panel means a minimised window.
 const panelStyle = 0
 
@@ -54,16 +57,26 @@ func (a *App) adopt(panel id, manner view.Manner) {
 	}
 }
 
-// takeKeyboard activates the app, without which no window of GNUstep's gets keys.
-func (a *App) takeKeyboard(panel id) {
-	a.extra.Activate(a.app, true)
-	a.extra.MakeFront(panel, 0)
+// takeKeyboard activates the app, without which no window of GNUstep's gets keys. It
+// then asks the window manager as a pager would, since one may refuse an app that asks.
+func (a *App) takeKeyboard(panel id, _ view.Manner) {
+	const clientMessage, fromPager, toManager = 33, 2, 1<<19 | 1<<20
+	x, server := &a.extra, a.extra.Server()
+	a.k.App.Activate(a.app, true)
+	x.MakeFront(panel, 0)
+	display, window := x.Display(server), x.Device(server, int32(a.k.Window.Number(panel)))
+	event := [24]uintptr{0: clientMessage, 4: window, 5: x.Atom(display, "_NET_ACTIVE_WINDOW", 0), 6: 32, 7: fromPager} // an XClientMessageEvent, by words
+	x.Send(display, x.Root(display), 0, toManager, &event)
+	x.Flush(display)
 }
 
-// spaceRows makes the rows taller, since GNUstep's spacing adds nothing to them.
+// giveBackKeyboard has nothing to do: the window manager hands it on when a window closes.
+func (a *App) giveBackKeyboard() {}
+
+// spaceRows makes the rows taller, since GNUstep takes the spacing out of them.
 func (a *App) spaceRows(table id, height float64, spacing objc.Size) {
 	a.k.Table.SetRowHeight(table, height+spacing.H)
-	a.k.Table.SetSpacing(table, objc.Size{W: spacing.W})
+	a.k.Table.SetSpacing(table, spacing)
 }
 
 // textSize measures a cell's text, since GNUstep's cell measures itself as one line.

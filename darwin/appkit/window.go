@@ -34,6 +34,9 @@ func (a *App) draw() {
 			}
 		}
 	}
+	if !slices.ContainsFunc(wanted, func(v view.Window) bool { return v.Manner.TakesKeyboard() }) {
+		a.giveBackKeyboard()
+	}
 	a.drawing = false
 	a.report()
 }
@@ -74,7 +77,7 @@ func (a *App) newWindow(v view.Window) *window {
 	case view.Standard:
 		class, style, level, behavior = a.keyPanel, style|styleTitled|styleClosable, levelFloating, toActiveSpace|overFullScreen
 	case view.Launcher:
-		class = a.keyPanel
+		class, level = a.keyPanel, levelFloating
 	case view.Ghost, view.Bar:
 		level = levelPopUp
 	}
@@ -82,6 +85,7 @@ func (a *App) newWindow(v view.Window) *window {
 	p := k.Window.Init(a.rt.Alloc(class), size, style, backingBuffered, false)
 	k.Window.SetReleased(p, false)
 	k.Window.SetHides(p, false)
+	k.Window.SetCanHide(p, false)
 	k.Window.SetLevel(p, level)
 	k.Window.SetBehavior(p, behavior)
 	k.Window.SetAnimation(p, animationNone)
@@ -95,7 +99,7 @@ func (a *App) newWindow(v view.Window) *window {
 	case view.Standard, view.Bar:
 		k.Window.SetContent(p, w.content.view)
 	default:
-		backdrop := a.backdrop(p, size, map[bool]float64{true: 5, false: 12}[v.Manner == view.Ghost])
+		backdrop := a.backdrop(p, size, map[bool]int{true: 5, false: 12}[v.Manner == view.Ghost])
 		k.View.SetSizing(w.content.view, widthSizable|heightSizable)
 		k.View.Add(backdrop, w.content.view)
 		k.Window.SetContent(p, backdrop)
@@ -110,31 +114,6 @@ func (a *App) newWindow(v view.Window) *window {
 	return w
 }
 
-// backdrop returns the ground of a window without a title bar: vibrant and
-// rounded where views have layers, and otherwise plain with a line round it.
-func (a *App) backdrop(panel id, size rect, radius float64) id {
-	k := &a.k
-	effect := a.view(a.rt.Class("NSVisualEffectView"), size)
-	k.View.SetLayer(effect, true)
-	if layer := k.View.Layer(effect); layer != 0 {
-		k.Effect.SetMaterial(effect, materialPopover)
-		k.Effect.SetState(effect, effectActive) // the app never is
-		k.Layer.SetRadius(layer, radius)
-		k.Layer.SetClips(layer, true)
-		k.Window.SetOpaque(panel, false)
-		k.Window.SetBackground(panel, k.Color.Clear())
-		return effect
-	}
-	plain, box := a.view(a.rt.Class("NSView"), size), a.view(a.rt.Class("NSBox"), size)
-	k.Box.SetType(box, boxCustom)
-	k.Box.SetTitle(box, noTitle)
-	k.Box.SetFill(box, k.Color.Background())
-	k.Box.SetBorder(box, k.Color.Secondary())
-	k.View.SetSizing(box, widthSizable|heightSizable)
-	k.View.Add(plain, box)
-	return plain
-}
-
 // show makes one window agree with its description.
 func (a *App) show(v view.Window, spot view.Spot) *window {
 	k := &a.k
@@ -146,6 +125,9 @@ func (a *App) show(v view.Window, spot view.Spot) *window {
 	was, appears := w.Window, !w.visible
 	if w.Window = v; v.Title != was.Title {
 		k.Window.SetTitle(w.panel, v.Title)
+	}
+	if v.Manner == view.Standard && (appears || v.Yields != was.Yields) {
+		k.Window.SetLevel(w.panel, map[bool]int{true: levelNormal, false: levelFloating}[v.Yields])
 	}
 	boxes, width, height := view.Layout(v, a.measure)
 	outer := fromRect(k.Window.FrameFor(w.panel, toRect(view.Rect{W: width, H: height})))
@@ -165,9 +147,11 @@ func (a *App) show(v view.Window, spot view.Spot) *window {
 		a.chain(&w.content)
 	}
 	if appears || v.Raise != was.Raise {
-		w.visible = true
+		if w.visible = true; k.App.Hidden(a.app) {
+			k.App.Unhide(a.app)
+		}
 		if k.Window.Show(w.panel); v.Manner.TakesKeyboard() {
-			a.takeKeyboard(w.panel)
+			a.takeKeyboard(w.panel, v.Manner)
 		}
 	}
 	if c := w.content.find(v.Focus); c != nil && (appears || v.Focus != was.Focus) {

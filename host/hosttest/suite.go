@@ -206,7 +206,7 @@ func gone(s *suite) {
 }
 
 func launch(s *suite) {
-	for _, app := range []string{"no.such.app", "/bin/true"} {
+	for _, app := range []string{"no.such.app", "/bin/true", ""} {
 		if err := s.Host.Launch(s.Context(), host.Launch{App: app}); err == nil {
 			s.Errorf("%q was launched", app)
 		}

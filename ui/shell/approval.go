@@ -41,9 +41,6 @@ func (s *Shell) asked(a api.Approval) {
 	if !slices.ContainsFunc(s.approvals, func(have approval) bool { return have.ID == a.ID }) {
 		s.approvals = append(s.approvals, approval{Approval: a})
 	}
-	if s.run != nil {
-		s.run.showing = true // the person is looking, and will want to see how it goes on
-	}
 }
 
 // head returns the approval that is shown, if it has an id.

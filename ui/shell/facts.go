@@ -126,6 +126,10 @@ func (s *Shell) setting(key string) string {
 	return strings.Join(items, ", ")
 }
 
+func (s *Shell) lacksPermission() bool {
+	return slices.ContainsFunc(s.permissions, func(p Permission) bool { return !p.Granted })
+}
+
 // attention lists all that is wrong, the system's part first.
 func (s *Shell) attention() []string {
 	out := slices.Clone(s.status.Attention)

@@ -106,7 +106,7 @@ func (s *Shell) homeWindow() view.Window {
 		}
 	}
 	closeHome := func() { s.home = nil }
-	return view.Window{ID: "home", Title: title, Width: 520, Raise: h.raise, Close: closeHome, Body: view.Stack(
+	return view.Window{ID: "home", Title: title, Width: 520, Raise: h.raise, Yields: s.lacksPermission(), Close: closeHome, Body: view.Stack(
 		view.Line(view.Widget{Kind: view.Picture, Label: "Leap", PNG: s.Icon(), Width: 64},
 			view.Stack(view.Say(view.Title, title), view.Say(view.Secondary, about)).Spaced(2).Growing()).Spaced(14),
 		view.Widget{Kind: view.Rule},

@@ -120,7 +120,7 @@ func (s *Shell) runWindow() view.Window {
 // outline returns four bars round a run's target. They leave the target itself
 // uncovered, and need no compositor.
 func (s *Shell) outline() (bars []view.Window) {
-	if s.run == nil || !s.run.showing || s.run.target == (api.Rect{}) {
+	if s.run == nil || !s.run.showing && len(s.approvals) == 0 || s.run.target == (api.Rect{}) {
 		return nil
 	}
 	const apart, thick = 2, 3

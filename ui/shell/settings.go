@@ -99,7 +99,7 @@ func (s *Shell) settingsWindow() view.Window {
 			s.commit(w, key)
 		}
 	}
-	return view.Window{ID: "settings", Title: "Leap Settings", Width: 520, Raise: w.raise, Close: done, Body: view.Stack(
+	return view.Window{ID: "settings", Title: "Leap Settings", Width: 520, Raise: w.raise, Yields: s.lacksPermission(), Close: done, Body: view.Stack(
 		view.Scrolling("settings", 560, view.Stack(
 			section("Hotkeys", keys...),
 			section("Privacy", privacy...),

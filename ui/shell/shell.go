@@ -203,6 +203,9 @@ func (s *Shell) follow(e api.Event) {
 			s.asked(*e.Approval)
 		case api.Answered:
 			s.approvals = slices.DeleteFunc(s.approvals, func(a approval) bool { return a.ID == e.Approval.ID })
+			if s.run != nil && e.Text != "deny" {
+				s.run.showing = true // the person is looking, and will want to see how it goes on
+			}
 		case api.TeachStarted, api.TeachStep, api.TeachWarning, api.TeachStopped:
 			s.followTeaching(e)
 		case api.RunStarted, api.RunStep, api.RunTarget, api.RunFinished:

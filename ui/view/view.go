@@ -78,7 +78,7 @@ type Widget struct {
 	Key func(name string) bool
 }
 
-// Manner says how a Window behaves. No window activates Leap, and all float above other apps.
+// Manner says how a Window behaves. All float above other apps, since there is no Dock icon to find them by.
 type Manner int
 
 // The manners.
@@ -107,6 +107,8 @@ type Window struct {
 	Focus  string // the ID of the widget that takes the keyboard, whenever this changes
 	Anchor Rect
 	Avoid  Rect // what a window in a corner must leave in view
+	// Yields lets other apps' windows cover a Standard one, such as the system's when it asks for a permission.
+	Yields bool
 	// Stamp names what it shows, and comes back in Shown once that is on screen.
 	Stamp string
 	// Raise counts the times that it was asked for; it comes forward at each.

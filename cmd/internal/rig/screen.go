@@ -16,7 +16,7 @@ import (
 type Screen struct {
 	conn   *xgb.Conn
 	root   xproto.Window
-	mapped chan bool // for each window that bypasses the window manager: whether it came or went
+	events chan xgb.Event
 }
 
 // OpenScreen connects to the display of this process.
@@ -25,36 +25,33 @@ func OpenScreen() (*Screen, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Screen{conn: conn, root: xproto.Setup(conn).DefaultScreen(conn).Root, mapped: make(chan bool, 16)}
-	go func() {
-		for {
-			ev, err := conn.WaitForEvent()
-			_, came := ev.(xproto.MapNotifyEvent)
-			if _, went := ev.(xproto.UnmapNotifyEvent); came || went {
-				s.mapped <- came
-			} else if ev == nil && err == nil {
-				return
-			}
-		}
-	}()
-	return s, nil
+	return &Screen{conn: conn, root: xproto.Setup(conn).DefaultScreen(conn).Root}, nil
 }
 
 // Watch starts the events that Next waits for. They must then be taken.
 func (s *Screen) Watch() error {
+	s.events = make(chan xgb.Event)
+	go func() {
+		for ev, err := s.conn.WaitForEvent(); ev != nil || err != nil; ev, err = s.conn.WaitForEvent() {
+			s.events <- ev
+		}
+	}()
 	return xproto.ChangeWindowAttributesChecked(s.conn, s.root, xproto.CwEventMask, []uint32{xproto.EventMaskSubstructureNotify}).Check()
 }
 
-// Next waits until a window comes or, if came is false, goes.
-func (s *Screen) Next(came bool) error {
-	for {
+// Next waits until a window that bypasses the window manager comes or, if came is false, goes.
+func (s *Screen) Next(title string, came bool) error {
+	for timeout := time.After(Patience); ; {
 		select {
-		case got := <-s.mapped:
-			if got == came {
+		case ev := <-s.events:
+			if e, ok := ev.(xproto.MapNotifyEvent); ok && came && s.title(e.Window) == title {
 				return nil
 			}
-		case <-time.After(Patience):
-			return fmt.Errorf("no window came or went (%t)", came)
+			if e, ok := ev.(xproto.UnmapNotifyEvent); ok && !came && s.title(e.Window) == title {
+				return nil
+			}
+		case <-timeout:
+			return fmt.Errorf("%s did not come or go", title)
 		}
 	}
 }

@@ -25,6 +25,10 @@ func (v view) window() host.Window { return v.scene.Window }
 
 // find brings the step's window forward and waits for its target.
 func (r *run) find(st *skill.Step) (v view, err error) {
+	started, err := r.startUp(st)
+	if err != nil {
+		return v, err
+	}
 	if v, ok := r.findAgain(st); ok {
 		return v, nil
 	}
@@ -34,10 +38,6 @@ func (r *run) find(st *skill.Step) (v view, err error) {
 		}
 	}()
 	timeout := r.Timeouts.Find
-	started, err := r.startUp(st)
-	if err != nil {
-		return v, err
-	}
 	if started {
 		timeout = r.Timeouts.Launch
 	}

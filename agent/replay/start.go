@@ -54,6 +54,7 @@ func (r *run) startUp(st *skill.Step) (started bool, err error) {
 				if r.windows[st.In.App], other = w.ID, nil; scene.URL != start {
 					r.otherPage = cmp.Or(scene.Window.Title, bareAddress(scene.URL))
 				}
+				r.recent = &recent{scene, st.In, time.Now()}
 				return nil
 			} else if other == nil || other.Window.ID == w.ID {
 				other = scene

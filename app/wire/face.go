@@ -56,10 +56,20 @@ func appIcon() func() []byte {
 	return sync.OnceValue(func() []byte { return encode(icon.App(128)) })
 }
 
-// menuIcon returns a state's icon: in black for a Mac to tint, and in a grey that shows on a light or a dark panel.
-func menuIcon(state string) (template, plain []byte) {
+// menuIcons returns a function that gives a state's icon: in black for a Mac to tint, and
+// elsewhere in a grey that shows on a light or a dark panel. It is for one goroutine at a time.
+func menuIcons() func(state string) []byte {
 	const pixels = 36
-	return encode(icon.Menu(state, pixels, color.Black)), encode(icon.Menu(state, pixels, color.Gray{Y: 0x99}))
+	ink, drawn := color.Gray{Y: 0x99}, map[string][]byte{}
+	if runtime.GOOS == "darwin" {
+		ink.Y = 0
+	}
+	return func(state string) []byte {
+		if drawn[state] == nil {
+			drawn[state] = encode(icon.Menu(state, pixels, ink))
+		}
+		return drawn[state]
+	}
 }
 
 // keys makes a host.Catcher a shell.Keys.

@@ -16,6 +16,6 @@ func openMenu(kit *appkit.App) func(view.Menu) {
 		return ownMenu(kit)
 	}
 	var menu *tray.Tray
-	kit.Do(func() { menu = tray.Start(menuIcon, nil) })
+	kit.Do(func() { menu = tray.Start(menuIcons(), nil) })
 	return menu.Set
 }

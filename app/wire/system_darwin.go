@@ -73,9 +73,8 @@ func (m mac) Permissions(pictures bool) []shell.Permission {
 
 // ownMenu returns how to set the menu without systray. The item appears with the first.
 func ownMenu(kit *appkit.App) func(view.Menu) {
-	return func(m view.Menu) {
-		kit.SetMenu(m, func(state string) []byte { template, _ := menuIcon(state); return template })
-	}
+	icons := menuIcons()
+	return func(m view.Menu) { kit.SetMenu(m, icons) }
 }
 
 func newFace(ctx context.Context, quit func(), opts *app.Options) (*face, error) {

@@ -115,7 +115,7 @@ func newFace(ctx context.Context, quit func(), opts *app.Options) (*face, error)
 	f.loop = func() { toolkit.loop(f.shell, display, quit) }
 	f.openMenu = func() {
 		if _, err := desktop.bus(); err == nil { // or else systray would start one
-			menu = tray.Start(menuIcon, f.shell.MenuOpened)
+			menu = tray.Start(menuIcons(), f.shell.MenuOpened)
 		}
 	}
 	opts.FrontEnd = f.shell

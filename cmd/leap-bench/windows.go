@@ -20,6 +20,8 @@ import (
 
 const (
 	idleFor = 30 * time.Second
+	// timedShows come with a rest between them; the others follow at once.
+	timedShows = 200
 	// dozeAfter is more than the time after which Record stops reading the screen.
 	dozeAfter = 7 * time.Second
 )
@@ -121,12 +123,16 @@ func (b *bench) windows(shows int) (r windowsResult, err error) {
 	time.Sleep(4 * time.Second) // its notice comes and goes
 
 	var delays []float64
-	for n := 1; n <= shows; n++ {
+	for n := 1; n <= max(shows, 2); n++ {
 		delay, err := popup(b.leap.Client(api.Caller{Mock: true}), screen, n)
 		if err != nil {
 			return r, err
 		}
-		if delays = append(delays, round(delay.Seconds()*1000)); n%max(shows/5, 1) == 0 {
+		if n > 1 && n <= timedShows+1 { // the first makes the window
+			delays = append(delays, round(delay.Seconds()*1000))
+			time.Sleep(100 * time.Millisecond)
+		}
+		if n%max(shows/5, 1) == 0 {
 			_, rss, _ := usage(status.PID)
 			r.Memory = append(r.Memory, rss)
 		}

@@ -16,7 +16,7 @@ import (
 
 // Tray is the item in the menu bar.
 type Tray struct {
-	icon  func(state string) (template, plain []byte)
+	icon  func(state string) []byte
 	was   view.Menu
 	lines []*line
 }
@@ -31,10 +31,10 @@ type line struct {
 }
 
 // Start puts the item in the menu bar. On a Mac it must be called on the main
-// thread, once the app has launched. icon returns a state's PNG: in black for a
-// Mac to tint, and in a colour for other desktops. opened, if not nil, is called
+// thread, once the app has launched. icon returns a state's PNG, which a
+// Mac takes as a template. opened, if not nil, is called
 // each time the menu opens.
-func Start(icon func(state string) (template, plain []byte), opened func()) *Tray {
+func Start(icon func(state string) []byte, opened func()) *Tray {
 	// Its end is never called: that would stop AppKit's loop, and the process's exit clears the item.
 	start, _ := systray.RunWithExternalLoop(nil, nil)
 	if runtime.GOOS != "darwin" { // where it would be text beside the icon
@@ -59,7 +59,7 @@ func (t *Tray) Set(m view.Menu) {
 		}
 	}()
 	if m.Icon != t.was.Icon {
-		systray.SetTemplateIcon(t.icon(m.Icon))
+		systray.SetTemplateIcon(t.icon(m.Icon), t.icon(m.Icon))
 	}
 	if m.Tooltip != t.was.Tooltip {
 		systray.SetTooltip(m.Tooltip)

@@ -28,8 +28,9 @@ type Hooks struct {
 
 // App is the process's NSApplication. A process has at most one.
 type App struct {
-	rt     *objc.Runtime
-	k      sdk
+	rt *objc.Runtime
+	k  sdk
+	//lint:ignore U1000 only GNUstep needs it
 	extra  toolkit
 	source view.Source
 

@@ -60,8 +60,6 @@ const (
 	modifierShift   = 1 << 17 // NSEventModifierFlagShift
 	modifierCommand = 1 << 20 // NSEventModifierFlagCommand
 
-	wholeLines = 1 << 0 // NSStringDrawingUsesLineFragmentOrigin
-
 	priorityHigh   = 90 // NSAccessibilityPriorityHigh
 	variableLength = -1 // NSVariableStatusItemLength
 )

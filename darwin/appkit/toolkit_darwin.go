@@ -7,6 +7,7 @@ import (
 
 // This file and toolkit_linux.go hold all in which the two AppKits differ.
 
+//lint:ignore U1000 see App.extra
 type toolkit struct{}
 
 const vibrant = true

@@ -81,7 +81,7 @@ func (a *App) spaceRows(table id, height float64, spacing objc.Size) {
 
 // textSize measures a cell's text, since GNUstep's cell measures itself as one line.
 func (a *App) textSize(cell id, width, height float64) (w, h int) {
-	const inset = 6
+	const inset, wholeLines = 6, 1 // the second is NSStringDrawingUsesLineFragmentOrigin
 	box := a.extra.Bounds(a.extra.Text(cell), objc.Size{W: width - inset, H: height}, wholeLines)
 	return ceil(box.W) + inset, ceil(box.H)
 }

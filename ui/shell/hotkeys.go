@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/leap-app/leap/app/api"
 )
@@ -12,18 +13,19 @@ import (
 // hotkey is a configurable shortcut.
 type hotkey struct {
 	setting, name string
+	brief         bool   // it is caught only while an approval shows
 	do            func() // nil while it has nothing to do, and is left to other apps
 }
 
 func (s *Shell) hotkeys() []hotkey {
 	allow, deny := s.approvalKeys()
 	return []hotkey{
-		{"hotkeys.teach", "Teach", s.toggleTeaching},
-		{"hotkeys.record", "Record", s.toggleRecord},
-		{"hotkeys.palette", "Run a skill", s.togglePalette},
-		{"hotkeys.stop", "Stop everything", s.stopEverything},
-		{"hotkeys.allow", "Allow", allow},
-		{"hotkeys.deny", "Deny", deny},
+		{"hotkeys.teach", "Teach", false, s.toggleTeaching},
+		{"hotkeys.record", "Record", false, s.toggleRecord},
+		{"hotkeys.palette", "Run a skill", false, s.togglePalette},
+		{"hotkeys.stop", "Stop everything", false, s.stopEverything},
+		{"hotkeys.allow", "Allow", true, allow},
+		{"hotkeys.deny", "Deny", true, deny},
 	}
 }
 
@@ -65,12 +67,10 @@ func (s *Shell) wantedKeys() map[string]catch {
 		case twice:
 			report(fmt.Errorf("it is also the one for %s", other))
 			continue
-		case strings.HasSuffix(k.setting, "allow") || strings.HasSuffix(k.setting, "deny"):
-			if k.do != nil {
-				name += s.approvals[0].ID // so that a key held since the last approval is not fresh
-			} else if strings.Contains(s.keyProblems[k.setting], "also the one") || !strings.Contains(s.keyProblems[k.setting], s.Keys.Pretty(key)) {
-				report(nil)
-			}
+		case k.brief && k.do != nil:
+			name += s.approvals[0].ID // so that a key held since the last approval is not fresh
+		case k.brief: // whether it can be had is not known until an approval shows
+			report(nil)
 		}
 		if users[key] = k.name; k.do != nil {
 			wanted[name] = catch{keys: []string{key}, pressed: func(string) { k.do() }, failed: report}
@@ -82,32 +82,45 @@ func (s *Shell) wantedKeys() map[string]catch {
 	return wanted
 }
 
-// catches holds, by name, how to release each catch.
-type catches map[string]func()
+// retryAfter is when a hotkey that was taken is asked for again: its holder may
+// be an app that is just leaving. After that, any change of state tries it once more.
+const retryAfter = 2 * time.Second
+
+// catches holds what came of each catch, by its name.
+type catches map[string]caught
+
+type caught struct {
+	release func()    // nil if it failed
+	failed  time.Time // when it last did
+}
 
 func (held catches) align(s *Shell, wanted map[string]catch) {
-	for name, release := range held {
+	for name, c := range held {
 		if _, keep := wanted[name]; !keep {
-			release()
-			delete(held, name)
+			if delete(held, name); c.release != nil {
+				c.release()
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(wanted)) {
 		c := wanted[name]
-		if held[name] != nil {
+		was, tried := held[name]
+		if was.release != nil || tried && time.Since(was.failed) < retryAfter {
 			continue
 		}
 		pressed := func(key string) { s.Handle(func() { c.pressed(key) }) }
 		var release func()
 		var err error
-		if s.presence.catch(c.keys, 1); c.plain {
+		if c.plain {
 			release, err = s.Keys.Swallow(c.keys, pressed)
 		} else {
 			release, err = s.Keys.Hotkey(c.keys[0], func() { pressed(c.keys[0]) })
 		}
-		if held[name] = func() { release(); s.presence.catch(c.keys, -1) }; err != nil {
-			held[name] = func() {} // it is tried again when its setting changes
-			s.presence.catch(c.keys, -1)
+		if err == nil {
+			s.presence.catch(c.keys, 1)
+			held[name] = caught{release: func() { release(); s.presence.catch(c.keys, -1) }}
+		} else if held[name] = (caught{failed: time.Now()}); !tried {
+			s.after(retryAfter, func() {})
 		}
 		s.Handle(func() { c.failed(err) })
 	}

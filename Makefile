@@ -35,9 +35,10 @@ demo: linux-only ## teach and replay on the practice page
 setup: ## install all that the tests need
 	@$(SETUP) test
 
-# One package at a time: the desktop tests should not share two cores with a compiler.
+# The desktop tests come last and alone: they should not share two cores with a compiler.
 test: setup app ## every test, those on a real desktop too
-	go test -p 1 -count=1 -timeout 20m ./...
+	go test -count=1 $$(go list ./... | grep -v /e2e)
+	go test -count=1 -timeout 20m ./cmd/internal/e2e
 
 quick: ## the tests that need no desktop
 	@$(SETUP) quick

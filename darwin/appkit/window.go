@@ -221,6 +221,10 @@ func (a *App) resigned(_, note id) {
 func (a *App) shortcut(self, event id) bool {
 	k := &a.k
 	flags, panel := k.Event.Modifiers(event), k.View.Window(self)
+	if k.Event.Unmodified(event) == "\x1b" && !a.rt.Responds(k.Window.Focused(panel), "hasMarkedText") { // a field passes Esc on by itself
+		a.close(panel)
+		return true
+	}
 	actions := map[string]string{"x": "cut:", "c": "copy:", "v": "paste:", "a": "selectAll:", "z": "undo:", "w": "cancelOperation:"}
 	if flags&modifierShift != 0 {
 		actions = map[string]string{"z": "redo:"}

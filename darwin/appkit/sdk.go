@@ -179,6 +179,7 @@ type sdk struct {
 		Show            func(w id)                                                           `objc:"orderFrontRegardless"`
 		MakeKey         func(w id)                                                           `objc:"makeKeyWindow"`
 		Hide            func(w, sender id)                                                   `objc:"orderOut:"`
+		Close           func(w id)                                                           `objc:"close"`
 		Display         func(w id)                                                           `objc:"displayIfNeeded"`
 		IsKey           func(w id) bool                                                      `objc:"isKeyWindow"`
 		Focus           func(w, responder id) bool                                           `objc:"makeFirstResponder:"`
@@ -336,6 +337,8 @@ type gnustep struct {
 	Root      func(display uintptr) uintptr                                            `c:"XDefaultRootWindow,private"`
 	Atom      func(display uintptr, name string, ifExists int32) uintptr               `c:"XInternAtom,private"`
 	Send      func(display, to uintptr, propagate int32, mask int, event *[24]uintptr) `c:"XSendEvent,private"`
+	State     func(display, window uintptr, into *[34]int32)                           `c:"XGetWindowAttributes,private"`
+	Paint     func(window id)                                                          `objc:"display" class:"NSWindow"`
 	Flush     func(display uintptr)                                                    `c:"XFlush,private"`
 	MakeFront func(window, sender id)                                                  `objc:"makeKeyAndOrderFront:" class:"NSWindow"`
 	Text      func(cell id) id                                                         `objc:"attributedStringValue" class:"NSCell"`

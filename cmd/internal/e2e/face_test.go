@@ -70,7 +70,17 @@ func (u *user) window(title string) (box host.Rect) {
 func (u *user) typeIn(title string) host.Rect {
 	u.t.Helper()
 	u.until(title+" has the keyboard", func() bool { return screen.Focus() == title })
-	return u.window(title)
+	box := u.window(title)
+	u.until(title+" is painted from top to bottom", func() bool {
+		edge, err := u.Eyes.Capture(u.t.Context(), host.Rect{X: box.X + 6, Y: box.Y + 6, W: 1, H: box.H - 12})
+		for y := 0; err == nil && y < box.H-12; y++ {
+			if r, _, _, _ := edge.At(0, y).RGBA(); r>>8 < 240 || r>>8 > 250 { // the grey of Leap's windows
+				return false
+			}
+		}
+		return err == nil
+	})
+	return box
 }
 
 func (u *user) gone(title string) {
@@ -89,6 +99,7 @@ func (u *user) press(title string, x, y int) {
 // picture keeps a screenshot for the documentation, if E2E_SHOTS names a folder.
 func (u *user) picture(name string) {
 	if dir := os.Getenv("E2E_SHOTS"); dir != "" {
+		time.Sleep(500 * time.Millisecond) // nothing tells when it has been painted
 		u.must(exec.Command("import", "-window", "root", filepath.Join(dir, name+".png")).Run())
 	}
 }

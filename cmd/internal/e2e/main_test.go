@@ -66,6 +66,9 @@ func runTests(m *testing.M) (code int, err error) {
 		return 1, err
 	}
 	defer browser.Close()
+	if person.Switch("chromium"); person.Err != nil { // or else it takes the keyboard in the midst of the first test
+		return 1, person.Err
+	}
 	return m.Run(), nil
 }
 

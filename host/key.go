@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/bits"
 	"runtime"
 	"slices"
 	"strings"
@@ -98,6 +99,9 @@ func ParseHotkey(text string) (Key, error) {
 	key := NewKey(mods, cmp.Or(map[string]string{"enter": "return", "esc": "escape"}[name], name))
 	if mods&(Mod|Ctrl|Super) == 0 {
 		return "", errors.New("a hotkey needs cmd or ctrl, as in ctrl+alt+k")
+	}
+	if bits.OnesCount8(uint8(mods)) == 1 && utf8.RuneCountInString(name) == 1 {
+		return "", errors.New("apps use that shortcut themselves; add a second modifier, as in ctrl+alt+k")
 	}
 	return key, key.Validate()
 }

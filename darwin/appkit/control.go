@@ -179,9 +179,8 @@ func (a *App) table(frame rect) id {
 	k.Table.SetStyle(t, tablePlain)
 	k.Table.SetHeader(t, 0)
 	k.Table.SetCorner(t, 0)
-	k.Table.SetBackground(t, k.Color.Clear())
 	k.Table.SetGridColor(t, k.Color.Clear())
-	a.spaceRows(t, textHeight, objc.Size{W: spacing, H: view.RowHeight - textHeight})
+	a.styleRows(t, textHeight, objc.Size{W: spacing, H: view.RowHeight - textHeight})
 	k.Table.SetSource(t, a.controller)
 	k.Control.Refuse(t, true)
 	return t

@@ -44,10 +44,11 @@ func (a *App) giveBackKeyboard() {
 	}
 }
 
-// spaceRows centres a table's text in its rows: the spacing lies half above and half below it.
-func (a *App) spaceRows(table id, height float64, spacing objc.Size) {
+// styleRows centres a table's text in its rows: the spacing lies half above and half below it.
+func (a *App) styleRows(table id, height float64, spacing objc.Size) {
 	a.k.Table.SetRowHeight(table, height)
 	a.k.Table.SetSpacing(table, spacing)
+	a.k.Table.SetBackground(table, a.k.Color.Clear())
 }
 
 func (a *App) textSize(cell id, width, height float64) (w, h int) {

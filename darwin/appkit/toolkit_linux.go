@@ -81,10 +81,11 @@ func (a *App) takeKeyboard(panel id, _ view.Manner) {
 // giveBackKeyboard has nothing to do: the window manager hands it on when a window closes.
 func (a *App) giveBackKeyboard() {}
 
-// spaceRows makes the rows taller, since GNUstep takes the spacing out of them.
-func (a *App) spaceRows(table id, height float64, spacing objc.Size) {
+// styleRows makes the rows taller, since GNUstep takes the spacing out of them.
+func (a *App) styleRows(table id, height float64, spacing objc.Size) {
 	a.k.Table.SetRowHeight(table, height+spacing.H)
 	a.k.Table.SetSpacing(table, spacing)
+	a.k.Table.SetBackground(table, a.k.Color.RGB(0.9, 0.9, 0.92, 1)) // on a clear one, rows paint over each other
 }
 
 // textSize measures a cell's text, since GNUstep's cell measures itself as one line.

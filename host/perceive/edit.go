@@ -76,6 +76,7 @@ func (f *fuser) edits(m moment, controls []host.Element) []edit {
 		f.settle(m, &e, alone)
 		switch {
 		case el.Role == host.Password && m.kind == typing && m.typed() != "" && (alone && el.Ref == controls[0].Ref || e.after.Length < 0):
+		case el.Role.IsText() && el.Role != host.Password && m.kind == typing && e.value != "" && e.value == m.typed() && alone: // typed over the same text
 		case e.value == e.before, el.Role == host.Radio && e.value != "true":
 			continue
 		case el.Role == host.Password && m.kind != typing && (len(e.value) <= len(e.before) || known && len(e.value) == len(c.last)):
@@ -195,8 +196,8 @@ func (f *fuser) emitEdits(m moment, edits []edit) {
 			c = control{first: ed.before}
 		}
 		c.last = ed.value
-		c.replaced = c.replaced || m.selectsAll() || f.previous.selectsAll()
-		e := Entry{Kind: Set, Element: m.describe(el), Doubt: ed.doubt, Restored: ed.value == c.first}
+		c.replaced = c.replaced || m.selectsAll() || f.previous.selectsAll() || m.kind == typing && ed.value == ed.before
+		e := Entry{Kind: Set, Element: m.describe(el), Doubt: ed.doubt, Restored: ed.value == c.first && (!c.replaced || ed.value == "")}
 		scene, node := m.past.holding(el.Ref, m.start)
 		if scene != nil {
 			e.Twins = twins(scene, node)

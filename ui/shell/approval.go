@@ -117,7 +117,7 @@ func (s *Shell) approvalWindow() view.Window {
 			keys = append(keys, c.title+": "+key)
 		}
 	}
-	who := fmt.Sprintf("%s asks, for %s", cmp.Or(a.By, "Leap"), a.Skill)
+	who := fmt.Sprintf("%s wants to run %s", cmp.Or(a.By, "Leap"), a.Skill)
 	if more := len(s.approvals) - 1; more > 0 {
 		who += fmt.Sprintf(" (%d more waiting)", more)
 	}

@@ -45,23 +45,28 @@ func shown(p api.Parameter, values map[string]string) string {
 	return value
 }
 
-// control returns the control for one parameter, which writes into values.
-func control(p api.Parameter, values map[string]string) view.Widget {
-	w := view.Widget{Kind: fieldKind(p), ID: "value " + p.Name, Secret: p.Secret}
-	switch value := shown(p, values); w.Kind {
+// lineBreak stands for one in a field, which shows a single line.
+const lineBreak = "⏎"
+
+// control returns the control for one parameter, which shows value and calls set.
+func control(p api.Parameter, value string, set func(string)) view.Widget {
+	w := view.Widget{Kind: fieldKind(p), ID: "value " + p.Name, Label: caption(p.Name), Secret: p.Secret, Grow: true}
+	switch w.Kind {
 	case view.Check:
 		w.On = slices.Contains([]string{"true", "yes", "y", "on", "1", "x"}, strings.ToLower(value))
-		w.Press = func() { values[p.Name] = fmt.Sprint(!w.On) }
+		w.Grow, w.Press = false, func() { set(fmt.Sprint(!w.On)) }
+		return view.Line(w, view.Spring()).Growing()
 	case view.Pick:
 		if w.Options = p.Options; !slices.Contains(w.Options, value) {
 			w.Options = append([]string{value}, w.Options...)
 		}
 		options := w.Options
-		w.Selected, w.Select = slices.Index(options, value), func(i int) { values[p.Name] = options[i] }
-	default:
-		w.Text, w.Change = value, func(text string) { values[p.Name] = text }
-		if p.Secret {
+		w.Selected, w.Select = slices.Index(options, value), func(i int) { set(options[i]) }
+	case view.Field:
+		if w.Text, w.Change = value, set; p.Secret {
 			w.Placeholder = "The stored one, if there is one"
+		} else {
+			w.Text, w.Change = strings.ReplaceAll(value, "\n", lineBreak), func(text string) { set(strings.ReplaceAll(text, lineBreak, "\n")) }
 		}
 	}
 	return w
@@ -81,17 +86,34 @@ func given(k *api.Skill, values map[string]string) map[string]string {
 	return out
 }
 
+// filled is a form as it was sent, without its secrets.
+type filled struct {
+	skill string
+	open  func()
+}
+
+func (s *Shell) formAgain(k api.Skill, req api.RunRequest) filled {
+	req.Params = maps.Clone(req.Params)
+	for _, p := range k.Parameters {
+		if p.Secret {
+			delete(req.Params, p.Name)
+		}
+	}
+	return filled{k.Name, func() { s.openForm(k, req) }}
+}
+
 func (s *Shell) form(p *palette) view.Widget {
 	k := p.skill
 	var fields []view.Widget
 	for _, param := range k.Parameters {
-		fields = append(fields, labelled(caption(param.Name), control(param, p.request.Params)))
+		fields = append(fields, labelled(caption(param.Name), control(param, shown(param, p.request.Params), func(value string) { p.request.Params[param.Name] = value })))
 	}
 	submit := func() {
 		if p.busy {
 			return
 		}
 		req := p.request
+		s.lastForm = s.formAgain(*k, req)
 		req.Params, p.busy, p.problem = given(k, req.Params), true, ""
 		s.start(req, func(_ *api.RunResult, err error) {
 			var refusal *api.Error

@@ -49,7 +49,9 @@ type catch struct {
 // name as before is kept as it is.
 func (s *Shell) wantedKeys() map[string]catch {
 	wanted, users := map[string]catch{}, map[string]string{}
-	for _, k := range s.hotkeys() {
+	hotkeys := s.hotkeys()
+	stop := slices.IndexFunc(hotkeys, func(k hotkey) bool { return k.setting == "hotkeys.stop" })
+	for _, k := range slices.Concat(hotkeys[stop:stop+1], hotkeys[:stop], hotkeys[stop+1:]) { // no other may take Stop's key
 		key := s.Keys.Local(s.setting(k.setting))
 		report := func(err error) {
 			if delete(s.keyProblems, k.setting); err != nil {

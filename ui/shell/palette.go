@@ -26,10 +26,13 @@ type palette struct {
 }
 
 func (s *Shell) togglePalette() {
-	if s.palette != nil && !s.aside {
-		s.palette = nil
-	} else {
+	switch p := s.palette; {
+	case p == nil:
 		s.openPalette()
+	case p.skill != nil || s.aside: // what has been filled in is not thrown away
+		p.raise = s.raise()
+	default:
+		s.palette = nil
 	}
 }
 
@@ -40,12 +43,10 @@ func (s *Shell) openPalette() {
 
 // openForm opens a skill's form, with the values and the terms of a request.
 func (s *Shell) openForm(k api.Skill, req api.RunRequest) {
-	if s.palette == nil || s.aside {
-		s.palette = &palette{raise: s.raise()}
-	}
-	p := s.palette
+	p := &palette{raise: s.raise()}
+	s.palette = p
 	req.Skill, req.By, req.Params = k.Name, cmp.Or(req.By, byPalette), maps.Collect(maps.All(req.Params))
-	p.skill, p.request, p.problem, p.focus, p.busy = &k, req, "", "", false
+	p.skill, p.request = &k, req
 	if i := slices.IndexFunc(k.Parameters, func(param api.Parameter) bool { return fieldKind(param) == view.Field }); i >= 0 {
 		p.focus = "value " + k.Parameters[i].Name
 	}
@@ -53,14 +54,14 @@ func (s *Shell) openForm(k api.Skill, req api.RunRequest) {
 
 // matches returns the skills that have every word of a query, those with it in their name first.
 func matches(all []api.Skill, query string) []api.Skill {
-	words := strings.Fields(strings.ToLower(query))
+	words := strings.Fields(fold(query))
 	has := func(text string) bool {
-		return !slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(strings.ToLower(text), w) })
+		return !slices.ContainsFunc(words, func(w string) bool { return !strings.Contains(fold(text), w) })
 	}
 	var ranked [3][]api.Skill
 	for _, k := range all {
 		switch {
-		case has(k.Name) && (len(words) == 0 || strings.HasPrefix(strings.ToLower(k.Name), words[0])):
+		case has(k.Name) && (len(words) == 0 || strings.HasPrefix(fold(k.Name), words[0])):
 			ranked[0] = append(ranked[0], k)
 		case has(k.Name):
 			ranked[1] = append(ranked[1], k)

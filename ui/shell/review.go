@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -89,7 +90,7 @@ func (s *Shell) try(r *review) {
 		case result.OK:
 			r.result, r.style = "Every step worked.", view.Good
 		default:
-			r.result, r.style = fmt.Sprintf("It worked up to step %d, which commits and was not done.", result.StepsDone+1), view.Good
+			r.result, r.style = fmt.Sprintf("It worked up to step %d, which may not be undone and so was left.", result.StepsDone+1), view.Good
 		}
 	})
 }
@@ -99,7 +100,7 @@ func (r *review) stepRow(n int, st api.Step) view.Widget {
 	text := view.Say(view.Body, stepText(st.Text))
 	var notes []string
 	if st.Commits {
-		notes = append(notes, strings.TrimSuffix("Commits: "+st.Risk, ": ")+".")
+		notes = append(notes, cmp.Or(map[string]string{"deletes": "It deletes something.", "pays": "It pays.", "sends": "It sends something."}[st.Risk], "It may not be undone."))
 	}
 	if len(st.Expect) > 0 {
 		notes = append(notes, "Then "+stepText(strings.Join(st.Expect, ", and "))+".")
@@ -124,18 +125,13 @@ func (r *review) parameterRow(i int) view.Widget {
 	if p.Secret {
 		return view.Line(name, view.Say(view.Secondary, "A secret. It was not recorded.").Growing())
 	}
-	value := view.Widget{Kind: view.Field, ID: "value " + p.Name, Label: "Value of " + p.Name, Change: func(text string) { edit.Example = &text }}
 	fixed := view.Widget{Kind: view.Check, ID: "fixed " + p.Name, Text: "Fixed", Label: "Keep " + p.Name + " fixed", On: p.Pinned, Width: 70}
-	if edit.Example != nil {
-		value.Text = *edit.Example
-	} else if p.Example != nil {
-		value.Text = *p.Example
-	}
+	value := control(p, *cmp.Or(edit.Example, p.Example, new("")), func(text string) { edit.Example = &text })
 	if edit.Pinned != nil {
 		fixed.On = *edit.Pinned
 	}
 	fixed.Press = func() { edit.Pinned = new(!fixed.On) }
-	return view.Line(name, value.Growing(), fixed)
+	return view.Line(name, value, fixed)
 }
 
 func (s *Shell) reviewWindow() view.Window {

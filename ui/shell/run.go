@@ -25,11 +25,11 @@ const (
 
 // run is the run that drives the desktop, or the one whose end is still shown.
 type run struct {
-	id, skill     string
-	mine, showing bool
-	step, steps   int
-	text          string
-	target, avoid api.Rect
+	id, skill               string
+	mine, fromForm, showing bool
+	step, steps             int
+	text                    string
+	target, avoid           api.Rect
 
 	ended           bool
 	status, outcome string
@@ -52,7 +52,7 @@ func (s *Shell) start(req api.RunRequest, then func(*api.RunResult, error)) {
 
 func (s *Shell) followRun(e api.Event) {
 	if e.Kind == api.RunStarted {
-		r := &run{id: e.Run, skill: e.Skill, steps: e.Steps, mine: e.By == byPalette || e.By == byReview || e.By == byLink}
+		r := &run{id: e.Run, skill: e.Skill, steps: e.Steps, fromForm: e.By == byPalette, mine: e.By == byPalette || e.By == byReview || e.By == byLink}
 		s.run, r.showing, s.aside, s.status.Run = r, r.mine, true, e.Skill
 		if p := s.palette; p != nil && (p.skill == nil || p.busy) { // a form that is being filled in comes back
 			s.palette = nil
@@ -116,6 +116,8 @@ func (s *Shell) runWindow() view.Window {
 		view.Line(view.Say(style, mark(r.status)), view.Say(view.Strong, title).Growing(), view.Push("Close", func() { s.dismissRun(r) })).Spaced(4),
 		view.Say(view.Small, r.skill).Upto(1),
 		view.Say(view.Body, sentence(r.outcome)).Upto(14),
+		view.When(r.fromForm && r.status == "halted" && s.lastForm.skill == r.skill,
+			view.Line(view.Spring(), view.Push("Back to the Form…", func() { s.dismissRun(r); s.lastForm.open() }))),
 	).Spaced(4).Padded(panelPad)
 	return w
 }

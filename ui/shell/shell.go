@@ -82,6 +82,7 @@ type Shell struct {
 	linkRuns int // under way or waiting
 	touring  []view.Window
 	facts
+	lastForm    filled
 	keyProblems map[string]string // by setting
 
 	approvals []approval

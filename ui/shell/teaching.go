@@ -34,8 +34,12 @@ func (s *Shell) startTeaching() {
 	if s.teaching != nil {
 		return
 	}
+	if s.status.Run != "" {
+		s.tell("A skill is running", "wait for it, or choose Stop Everything")
+		return
+	}
 	t := &teaching{mine: true}
-	s.teaching, s.palette, s.home, s.aside = t, nil, nil, true
+	s.teaching, s.palette, s.home, s.notice, s.aside = t, nil, nil, nil, true
 	if s.run != nil && s.run.ended {
 		s.run = nil
 	}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // oneLine keeps text from a page or a skill file from breaking a line or reordering its neighbours.
@@ -27,6 +29,16 @@ func sentence(text string) string {
 		return ""
 	}
 	return strings.TrimSuffix(string(unicode.ToUpper(first))+oneLine(text[n:]), ".") + "."
+}
+
+// fold drops case and accents, for searching.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(text))
 }
 
 func count(n int, noun string) string {

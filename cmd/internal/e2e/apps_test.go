@@ -105,6 +105,20 @@ func TestWhatAPageShowsEarlyIsNoProof(t *testing.T) {
 	}
 }
 
+func TestTypingWhatIsThereAlreadyIsAStep(t *testing.T) {
+	u := newUser(t)
+	u.serve(form(`<label>Name <input name=name value=Ann></label><label>Notes <textarea name=notes>one&#10;two</textarea></label>` + saveButton))
+	s := u.teach(func() {
+		u.Click(host.TextField, "Name", "--repeat", "3", "--delay", "30", "1")
+		u.Type("Ann")
+		u.Key("Tab", "ctrl+a")
+		u.Type("one\ntwo")
+		u.Click(host.PushButton, "Save")
+		u.See("Saved Ann")
+	})
+	u.wantSteps(s, "Fill Name with {{name}}", "Fill Notes with {{notes}}", "Press Save")
+}
+
 func TestAFieldMayFormatAnAmount(t *testing.T) {
 	u, site := teachSave(t)
 	u.change(site, form(`<label>Name <input name=name onblur="this.value = Number(this.value).toFixed(2)"></label>`+saveButton))

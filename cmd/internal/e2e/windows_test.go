@@ -311,7 +311,13 @@ func TestSettingsAndHotkeyConflicts(t *testing.T) {
 	u.line("⚠ The hotkey for Record", enabled)
 
 	u.choose("Settings")
-	u.typeIn("Leap Settings")
+	first := u.typeIn("Leap Settings")
+	u.Key("Escape")
+	u.gone("Leap Settings")
+	u.choose("Settings")
+	if again := u.typeIn("Leap Settings"); again != first {
+		t.Errorf("it was at %+v, and came back at %+v", first, again)
+	}
 	u.picture("settings")
 	u.press("Leap Settings", 300, 84)
 	u.Key("ctrl+a")

@@ -1,0 +1,154 @@
+package replay
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/leap-app/leap/agent/locate"
+	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/host"
+)
+
+// This file sets the controls that hold no free text: dates, sliders, choices and ticks.
+
+// fillDate types each segment in turn, so the locale's order does not matter.
+func (r *run) fillDate(w host.Window, el host.Element, iso string) error {
+	if el.Value != iso {
+		parts, err := host.SplitDate(el.Segments, el.Format, iso)
+		if err != nil {
+			return unmet("a value that fits "+describeElement(el), "that %v", err)
+		}
+		for i, part := range parts {
+			if err := r.do(w, host.Action{Verb: host.SetFocus, Ref: el.Segments[i].Ref}); err != nil {
+				return err
+			}
+			if err := r.await(r.Timeouts.Find, func() error {
+				now, err := r.Desktop.Read(r.ctx, el.Ref)
+				if err == nil && (len(now.Segments) != len(parts) || !now.Segments[i].Focused) {
+					return unmet("the keyboard to be in "+describeElement(el), "that it does not take the focus")
+				}
+				return err
+			}); err != nil {
+				return err
+			}
+			if err := r.do(w, host.Action{Verb: host.Type, Text: part}); err != nil {
+				return err
+			}
+			if err := r.await(r.Timeouts.Find, func() error {
+				now, err := r.Desktop.Read(r.ctx, el.Ref)
+				number, notNumber := strconv.Atoi(part)
+				if err == nil && (len(now.Segments) != len(parts) || now.Segments[i].Blank && number != 0 || notNumber == nil && now.Segments[i].Value != number) {
+					return unmet(describeElement(el)+" to take "+iso, "it refuse %s", part)
+				}
+				return err
+			}); err != nil {
+				return afterActing(err)
+			}
+		}
+	}
+	return r.confirm(el.Ref, valueIs(el, iso))
+}
+
+func valueIs(el host.Element, want string) func(host.Element) error {
+	return func(now host.Element) error {
+		if now.Value != want {
+			return unmet(describeElement(el)+" to be "+skill.Quote(want), "%s", skill.Quote(now.Value))
+		}
+		return nil
+	}
+}
+
+// slide moves a slider by its arrow keys until it is at the number, or past it.
+func (r *run) slide(w host.Window, el host.Element, text string) error {
+	want, err := strconv.ParseFloat(text, 32)
+	if err != nil {
+		return unmet("a number for "+describeElement(el), "%s", skill.Quote(text))
+	}
+	if err := r.focus(w, el); err != nil {
+		return err
+	}
+	at, _ := strconv.ParseFloat(el.Value, 32)
+	key, rising := host.Key("left"), want > at
+	if rising {
+		key = "right"
+	}
+	for n := 0; n < maxSlides && at != want && rising == (want > at); n++ {
+		if err := r.do(w, host.Action{Verb: host.PressKey, Key: key}); err != nil {
+			return err
+		}
+		if err := r.await(coverWait, func() error {
+			now, err := r.Desktop.Read(r.ctx, el.Ref)
+			if moved, _ := strconv.ParseFloat(now.Value, 32); err == nil && moved == at {
+				return unmet(describeElement(el)+" to reach "+text, "it stop at %s", now.Value)
+			} else if err == nil {
+				at = moved
+			}
+			return err
+		}); err != nil {
+			return afterActing(err)
+		}
+	}
+	return r.confirm(el.Ref, valueIs(el, strconv.FormatFloat(want, 'f', -1, 32)))
+}
+
+func (r *run) choose(st *skill.Step, v view, value string) error {
+	el := v.target.Element
+	if el.Role != host.Choice {
+		state := host.Checked
+		if el.Role == host.Option {
+			state = host.Selected
+		}
+		return r.setState(st, v, state, true, "chosen")
+	}
+	list := r.Desktop.Options
+	if opener, ok := host.Ability[host.OptionOpener](r.Desktop); ok {
+		list = opener.OpenOptions
+	}
+	if el.Value == value && value != "" { // a pop-up is not opened for nothing
+		return r.confirm(el.Ref, valueIs(el, value))
+	}
+	var option host.Element
+	if err := r.await(r.Timeouts.Find, func() error { // one choice may fill the next
+		options, err := list(r.ctx, el.Ref)
+		if err != nil {
+			return err
+		}
+		if option, err = locate.Option(options, value); err == nil && option.Is(host.Disabled) {
+			err = errors.New("disabled")
+		}
+		if err != nil {
+			return unmet(fmt.Sprintf("the option %s in %s", skill.Quote(value), describeElement(el)), "that it is %v", err)
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	if el.Value != option.Name {
+		if err := r.do(v.window(), host.Action{Verb: host.Select, Ref: option.Ref}); err != nil {
+			return err
+		}
+	}
+	return r.confirm(el.Ref, valueIs(el, option.Name))
+}
+
+func (r *run) tick(st *skill.Step, v view, on bool) error {
+	return r.setState(st, v, host.Checked, on, map[bool]string{true: "ticked", false: "unticked"}[on])
+}
+
+// setState presses a control only if it is not yet as wanted.
+func (r *run) setState(st *skill.Step, v view, state host.State, on bool, adjective string) error {
+	el := v.target.Element
+	if el.Is(state) != on {
+		if err := r.press(st, v, v.target); err != nil {
+			return err
+		}
+	}
+	defer r.watch.hold()() // begun again, it might be pressed twice
+	return r.confirm(el.Ref, func(now host.Element) error {
+		if now.Is(state) != on {
+			return unmet(describeElement(el)+" to be "+adjective, "that it is not")
+		}
+		return nil
+	})
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/leap-app/leap/app"
 	"github.com/leap-app/leap/app/api"
@@ -80,14 +81,14 @@ func Main(args []string) int {
 	opts := app.Options{Profile: profile, MockOnly: f.mockOnly}
 	if os.Getenv(headlessVariable) != "" {
 		headless(&opts)
-		return report(serve(ctx, f, opts, nil))
+		return report(serve(ctx, quit, f, opts, nil))
 	}
 	face, err := newFace(ctx, quit, &opts)
 	if err != nil {
 		return report(err)
 	}
 	go func() {
-		err := serve(ctx, f, opts, face)
+		err := serve(ctx, quit, f, opts, face)
 		if errors.Is(err, app.ErrRunning) && !f.quiet { // opening it again shows its window
 			_ = api.NewClient(profile, api.Caller{}).Open(ctx, "home")
 		} else if err != nil && !f.quiet && bundle() != "" { // there is no terminal to read it in
@@ -112,7 +113,7 @@ func report(err error) int {
 }
 
 // serve runs the app until ctx ends or it is asked to quit. face may be nil.
-func serve(ctx context.Context, f flags, opts app.Options, face *face) error {
+func serve(ctx context.Context, quit func(), f flags, opts app.Options, face *face) error {
 	socket, err := opts.Profile.Socket()
 	if err != nil {
 		return err
@@ -127,8 +128,19 @@ func serve(ctx context.Context, f flags, opts app.Options, face *face) error {
 		}
 	}
 	slog.Info("started", "version", api.Version, "pid", os.Getpid())
-	if face != nil {
-		go face.start(f.quiet)
+	gone := make(chan struct{})
+	go func() {
+		defer close(gone)
+		if face != nil {
+			face.start(f.quiet)
+		}
+	}()
+	err = server.Serve(ctx, a, socket)
+	// The hotkeys are let go before the profile is, so that the next app finds them free.
+	quit()
+	select {
+	case <-gone:
+	case <-time.After(time.Second):
 	}
-	return errors.Join(server.Serve(ctx, a, socket), a.Close())
+	return errors.Join(err, a.Close())
 }

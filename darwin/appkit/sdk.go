@@ -179,7 +179,6 @@ type sdk struct {
 		Show            func(w id)                                                           `objc:"orderFrontRegardless"`
 		MakeKey         func(w id)                                                           `objc:"makeKeyWindow"`
 		Hide            func(w, sender id)                                                   `objc:"orderOut:"`
-		Close           func(w id)                                                           `objc:"close"`
 		Display         func(w id)                                                           `objc:"displayIfNeeded"`
 		IsKey           func(w id) bool                                                      `objc:"isKeyWindow"`
 		Focus           func(w, responder id) bool                                           `objc:"makeFirstResponder:"`
@@ -330,19 +329,20 @@ type sdk struct {
 
 // gnustep is what toolkit_linux.go needs to make GNUstep behave as a Mac does. A Mac never binds it.
 type gnustep struct {
-	Server    func() id                                                                `c:"GSCurrentServer,private"`
-	Display   func(server id) uintptr                                                  `objc:"serverDevice,private" class:"GSDisplayServer"`
-	Device    func(server id, number int32) uintptr                                    `objc:"windowDevice:,private" class:"GSDisplayServer"`
-	Change    func(display, window uintptr, mask uint, to *[14]uintptr)                `c:"XChangeWindowAttributes,private"`
-	Root      func(display uintptr) uintptr                                            `c:"XDefaultRootWindow,private"`
-	Atom      func(display uintptr, name string, ifExists int32) uintptr               `c:"XInternAtom,private"`
-	Send      func(display, to uintptr, propagate int32, mask int, event *[24]uintptr) `c:"XSendEvent,private"`
-	State     func(display, window uintptr, into *[34]int32)                           `c:"XGetWindowAttributes,private"`
-	Paint     func(window id)                                                          `objc:"display" class:"NSWindow"`
-	Flush     func(display uintptr)                                                    `c:"XFlush,private"`
-	MakeFront func(window, sender id)                                                  `objc:"makeKeyAndOrderFront:" class:"NSWindow"`
-	Text      func(cell id) id                                                         `objc:"attributedStringValue" class:"NSCell"`
-	Bounds    func(text id, room objc.Size, options uint) rect                         `objc:"boundingRectWithSize:options:" class:"NSAttributedString"`
+	Server     func() id                                                                `c:"GSCurrentServer,private"`
+	Display    func(server id) uintptr                                                  `objc:"serverDevice,private" class:"GSDisplayServer"`
+	Device     func(server id, number int32) uintptr                                    `objc:"windowDevice:,private" class:"GSDisplayServer"`
+	Change     func(display, window uintptr, mask uint, to *[14]uintptr)                `c:"XChangeWindowAttributes,private"`
+	Root       func(display uintptr) uintptr                                            `c:"XDefaultRootWindow,private"`
+	Atom       func(display uintptr, name string, ifExists int32) uintptr               `c:"XInternAtom,private"`
+	Send       func(display, to uintptr, propagate int32, mask int, event *[24]uintptr) `c:"XSendEvent,private"`
+	State      func(display, window uintptr, into *[34]int32)                           `c:"XGetWindowAttributes,private"`
+	SetOneShot func(window id, once bool)                                               `objc:"setOneShot:" class:"NSWindow"`
+	Paint      func(window id)                                                          `objc:"display" class:"NSWindow"`
+	Flush      func(display uintptr)                                                    `c:"XFlush,private"`
+	MakeFront  func(window, sender id)                                                  `objc:"makeKeyAndOrderFront:" class:"NSWindow"`
+	Text       func(cell id) id                                                         `objc:"attributedStringValue" class:"NSCell"`
+	Bounds     func(text id, room objc.Size, options uint) rect                         `objc:"boundingRectWithSize:options:" class:"NSAttributedString"`
 }
 
 // systray is the C side of fyne.io/systray, which only a build with cgo has.

@@ -52,6 +52,8 @@ func (a *App) accent() id { return a.k.Color.RGB(0, 0.48, 1, 1) }
 // adopt hides a window that takes no keyboard from the window manager, which would hand it the focus at a click.
 func (a *App) adopt(panel id, manner view.Manner) {
 	const overrideRedirect, slot = 1 << 9, 11 // CWOverrideRedirect, and its word in XSetWindowAttributes
+	// GNUstep misjudges the title bar of an X window that comes back, so such a panel gets a new one each time.
+	a.extra.SetOneShot(panel, manner == view.Standard)
 	if x, server := &a.extra, a.extra.Server(); !manner.TakesKeyboard() {
 		x.Change(x.Display(server), x.Device(server, int32(a.k.Window.Number(panel))), overrideRedirect, &[14]uintptr{slot: 1})
 		x.Flush(x.Display(server))

@@ -7,8 +7,7 @@ import (
 	"github.com/leap-app/leap/ui/view"
 )
 
-// window is an NSPanel. One without a title bar is made once, and then shown and
-// hidden. The others are made each time: GNUstep misjudges the title bar of one that comes back.
+// window is an NSPanel. It is made once, and then shown and hidden.
 type window struct {
 	view.Window
 	panel   id
@@ -171,12 +170,7 @@ func (a *App) hide(w *window) {
 		a.fill(&w.content, nil) // no secret stays behind in a field
 	}
 	a.k.Window.Hide(w.panel, 0)
-	if w.Window = (view.Window{ID: w.ID, Title: w.Title, Manner: w.Manner}); w.Manner == view.Standard {
-		a.k.Window.SetDelegate(w.panel, 0)
-		a.k.Window.Close(w.panel)
-		a.k.Object.Autorelease(w.panel)
-		delete(a.windows, w.ID)
-	}
+	w.Window = view.Window{ID: w.ID, Title: w.Title, Manner: w.Manner}
 }
 
 // announce has VoiceOver read a window that it would not turn to, since it takes no focus.

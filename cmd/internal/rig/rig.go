@@ -116,7 +116,7 @@ type App struct{ *exec.Cmd }
 // StartApp starts a program in a folder, in a process group of its own.
 func StartApp(dir string, argv ...string) (App, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	cmd.Env = append(os.Environ(), "ACCESSIBILITY_ENABLED=1")
 	if err := cmd.Start(); err != nil {
 		return App{}, fmt.Errorf("%w; run `make setup`", err)

@@ -63,6 +63,11 @@ func (a *App) host(c api.Caller, cfg config.Config) (host.Host, error) {
 	return a.native, nil
 }
 
+// actingHost is host for a run, which may act in the background.
+func (a *App) actingHost(c api.Caller, cfg config.Config, _ bool) (host.Host, error) {
+	return a.host(c, cfg)
+}
+
 // freeDesktop ends a run's or a demonstration's hold on a.desktop, so that Record can go on.
 func (a *App) freeDesktop() {
 	<-a.desktop

@@ -3,10 +3,9 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"strings"
-	"time"
 
 	"github.com/leap-app/leap/agent/replay"
 	"github.com/leap-app/leap/agent/safety"
@@ -16,9 +15,48 @@ import (
 	"github.com/leap-app/leap/host"
 )
 
+// errand is a skill on its way to being run, once or for each row of a batch.
+type errand struct {
+	job  replay.Job
+	cfg  config.Config
+	host host.Host
+	// row says that the job is one row of a batch, which settles trust itself.
+	row bool
+}
+
 // Run checks a request and starts its run. It returns the run's events, the
 // last of which is RunFinished. The run is cancelled if ctx ends.
 func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan api.Event, error) {
+	e, err := a.newErrand(c, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.bind(&e.job, req.Params); err != nil {
+		return nil, err
+	}
+	if err := a.connect(e, c, req); err != nil {
+		return nil, err
+	}
+	return a.launch(ctx, e, func(ctx context.Context, last *api.Event) error {
+		release, err := a.takeDesktop(ctx, e)
+		if errors.Is(err, context.Canceled) {
+			last.Result = &api.RunResult{Skill: e.job.Skill.Name, Run: e.job.ID, StepsTotal: len(e.job.Skill.Steps), StepSeconds: []float64{},
+				Status: string(replay.Cancelled), Error: "cancelled while waiting for the desktop"}
+			return nil
+		} else if err != nil {
+			return err
+		}
+		defer release()
+		out, _, err := a.perform(ctx, e)
+		if err == nil {
+			last.Result = &out
+		}
+		return err
+	}), nil
+}
+
+// newErrand finds a request's skill. The errand has no values and no desktop yet.
+func (a *App) newErrand(c api.Caller, req api.RunRequest) (*errand, error) {
 	cfg, err := a.files.Load(c.Env)
 	if err != nil {
 		return nil, err
@@ -27,34 +65,38 @@ func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan
 	if err != nil {
 		return nil, err
 	}
-	job := replay.Job{
+	return &errand{cfg: cfg, job: replay.Job{
 		ID: newID(), Skill: s, Policy: safety.Policy{Yes: req.Yes && !req.Ask, NoInput: req.NoInput}, EveryStep: req.Step, Dir: c.Dir, Env: c.Env, Gate: a.gate,
-		Try: req.Try, Ask: req.Ask, By: cmp.Or(req.By, "A program on this computer"),
+		Try: req.Try, DryRun: req.DryRun, Ask: req.Ask, By: cmp.Or(req.By, "A program on this computer"),
 		Timeouts: replay.Timeouts{Find: cfg.Duration(config.FindTimeout), Effect: cfg.Duration(config.EffectTimeout), Launch: cfg.Duration(config.LaunchTimeout),
 			Approval: cfg.Duration(config.ApprovalTimeout), Notice: cfg.Duration(config.NoticeTime)},
-	}
-	if err := a.bind(&job, req.Params); err != nil {
-		return nil, err
-	}
-	if t := a.demonstration(); t != nil {
-		return nil, failure(api.Failed, "Leap is being taught %s; finish with `leap teach stop` first", t.name)
-	}
-	h, err := a.host(c, cfg)
-	if err != nil {
-		return nil, err
-	}
+	}}, nil
+}
 
+// connect gives an errand its desktop.
+func (a *App) connect(e *errand, c api.Caller, req api.RunRequest) (err error) {
+	if t := a.demonstration(); t != nil {
+		return failure(api.Failed, "Leap is being taught %s; finish with `leap teach stop` first", t.name)
+	}
+	e.host, err = a.actingHost(c, e.cfg, req.Background)
+	return err
+}
+
+// launch does an errand's work in the background, where Stop can cancel it. It
+// returns the events that bear the errand's id, and then the one that work filled in.
+func (a *App) launch(ctx context.Context, e *errand, work func(ctx context.Context, last *api.Event) error) <-chan api.Event {
+	id := e.job.ID
 	ctx, cancel := context.WithCancel(ctx)
 	a.mu.Lock()
-	a.runs[job.ID] = cancel
+	a.runs[id] = cancel
 	a.mu.Unlock()
 	listening, stopListening := context.WithCancel(context.Background())
 	all, own := a.Events(listening), make(chan api.Event, backlog)
-	last := api.Event{Kind: api.RunFinished, Run: job.ID, Skill: s.Name}
+	last := api.Event{Kind: api.RunFinished, Run: id, Skill: e.job.Skill.Name}
 	go func() {
 		defer close(own)
 		for e := range all {
-			if e.Run == job.ID && e.Kind != api.RunFinished && len(own) < backlog-1 {
+			if e.Run == id && e.Kind != api.RunFinished && len(own) < backlog-1 {
 				own <- e
 			}
 		}
@@ -63,17 +105,15 @@ func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan
 	go func() {
 		defer stopListening()
 		defer cancel()
-		if result, err := a.drive(ctx, job, h); err != nil {
+		if err := work(ctx, &last); err != nil {
 			last.Error = Explain(err)
-		} else {
-			last.Result = &result
 		}
 		a.mu.Lock()
-		delete(a.runs, job.ID)
+		delete(a.runs, id)
 		a.mu.Unlock()
 		a.events.publish(last)
 	}()
-	return own, nil
+	return own
 }
 
 // pick finds the skill that a request names, or that its phrase clearly asks for.
@@ -163,85 +203,6 @@ func (a *App) bind(job *replay.Job, params map[string]string) error {
 	}
 	return nil
 }
-
-// drive waits for the desktop, runs a job on it, and settles the skill's trust.
-func (a *App) drive(ctx context.Context, job replay.Job, h host.Host) (api.RunResult, error) {
-	s := job.Skill
-	out := api.RunResult{Skill: s.Name, Run: job.ID, StepsTotal: len(s.Steps), StepSeconds: []float64{}}
-	select {
-	case a.desktop <- struct{}{}:
-	default:
-		a.events.publish(api.Event{Kind: api.RunQueued, Run: job.ID, Skill: s.Name})
-		select {
-		case a.desktop <- struct{}{}:
-		case <-ctx.Done():
-			out.Status, out.Error = string(replay.Cancelled), "cancelled while waiting for the desktop"
-			return out, nil
-		}
-	}
-	defer a.freeDesktop()
-	a.stirUpkeep() // Record stands back
-	began := time.Now()
-	if err := cmp.Or(a.exists(s.Name), a.runnable(s)); err != nil { // it may have waited long
-		return out, err
-	}
-	unclaim, err := a.claim(h)
-	if err != nil {
-		return out, err
-	}
-	defer unclaim()
-	hash := s.Hash()
-	standing, err := a.store.Standing(s.Name, hash)
-	if err != nil {
-		return out, err
-	}
-	journal, err := a.store.StartRun(job.ID, s.Name, hash)
-	if err != nil {
-		return out, fmt.Errorf("the run could not be journalled, so nothing was done: %w", err)
-	}
-	a.setRunning(s.Name)
-	defer a.setRunning("")
-	a.events.publish(api.Event{Kind: api.RunStarted, Run: job.ID, Skill: s.Name, Steps: len(s.Steps), By: job.By})
-
-	var marks []time.Time
-	job.Trust, job.Desktop, job.Journal, job.Grants = standing.Trust, h, journal, journal
-	job.Progress = func(step int, text string) {
-		marks = append(marks, time.Now())
-		a.events.publish(api.Event{Kind: api.RunStep, Run: job.ID, Skill: s.Name, Step: step, Steps: len(s.Steps), Text: text})
-	}
-	job.Aim = func(step int, at host.Rect) {
-		a.events.publish(api.Event{Kind: api.RunTarget, Run: job.ID, Step: step, Bounds: (*api.Rect)(&at)})
-	}
-	result := replay.Run(ctx, job)
-	marks = append(marks, time.Now())
-	for i := range result.StepsDone {
-		out.StepSeconds = append(out.StepSeconds, seconds(marks[i+1].Sub(marks[i])))
-	}
-
-	trust := standing.Trust
-	if result.Status == replay.Verified && !job.Try {
-		trust++
-	} else if result.WrongEffect {
-		trust = trust.Demoted()
-	}
-	out.OK = result.Status == replay.Verified || result.Status == replay.Unverified
-	if out.Error = result.Reason; out.OK {
-		out.Error, out.Note = "", result.Reason
-	}
-	if result.Page != "" {
-		out.Note = strings.TrimPrefix(out.Note+"; it used the page that was open, "+skill.Quote(result.Page)+", whose address is not the taught one", "; ")
-	}
-	if err := journal.Finish(string(result.Status), result.Reason, trust); err != nil { // what happened, happened
-		slog.Error("a run's end was not recorded", "run", job.ID, "error", err)
-		out.Note, trust = strings.TrimPrefix(out.Note+"; the run's end was not recorded: "+Explain(err).Message, "; "), standing.Trust
-	}
-	out.Status, out.StepsDone, out.Output = string(result.Status), result.StepsDone, result.Output
-	out.Tried = job.Try && (out.OK || result.Tried)
-	out.Trust, out.Duration = string(trust.Tier()), seconds(time.Since(began))
-	return out, nil
-}
-
-func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }
 
 func (a *App) setRunning(name string) {
 	a.mu.Lock()

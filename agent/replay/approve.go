@@ -12,6 +12,9 @@ import (
 
 func (r *run) stepByStep() bool { return r.EveryStep || r.Trust.Tier() == safety.Step }
 
+// Plan lists a job's steps with its values, as an approval shows them.
+func Plan(job Job) []string { return (&run{Job: job, known: job.Values}).plan(0) }
+
 // plan lists the steps from one on, with this run's values.
 func (r *run) plan(from int) []string {
 	var lines []string
@@ -66,6 +69,8 @@ func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, erro
 func (r *run) approveRun() error {
 	req := safety.Request{Kind: safety.AskPlan, Title: "Run " + r.Skill.Name, Details: r.plan(0), Answers: []safety.Answer{safety.Allow, safety.Deny}}
 	switch tier := r.Trust.Tier(); {
+	case r.Approved:
+		return nil
 	case r.stepByStep():
 		if !r.Policy.Yes || r.EveryStep {
 			return nil
@@ -102,6 +107,9 @@ func (r *run) grantKey(i int) string {
 func (r *run) question(i int) (req safety.Request, asks bool) {
 	st := &r.Skill.Steps[i]
 	req = safety.Request{Title: fmt.Sprintf("Step %d of %d: %s", i+1, len(r.Skill.Steps), r.describe(i)), Details: r.plan(i)}
+	if r.Approved && !r.EveryStep {
+		return req, false
+	}
 	if risk := st.Risk(r.known); risk != "" {
 		if granted, err := r.Grants.Granted(r.grantKey(i)); err != nil || !granted {
 			req.Kind, req.Why = safety.AskRisk, fmt.Sprintf("step %d %s something", i+1, risk)

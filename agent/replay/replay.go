@@ -63,6 +63,8 @@ type Job struct {
 	EveryStep bool   // ask at each step, whatever the trust
 	Ask       bool   // have the plan approved first, whatever the trust
 	Try       bool   // stop before the first step that commits
+	DryRun    bool   // point at each target, and do nothing
+	Approved  bool   // a batch's approval covers this run and every step of it
 	By        string // who wants the run
 
 	Dir string   // the folder and environment in which to launch apps
@@ -103,6 +105,8 @@ type Result struct {
 	Page string
 	// WrongEffect says that a step acted and what followed was not what should.
 	WrongEffect bool
+	// Committed says that a step which commits was begun, so the run must not be repeated unasked.
+	Committed bool
 	// Tried says that a Try was Cancelled only because it came to a commit.
 	Tried bool
 }
@@ -145,6 +149,7 @@ type run struct {
 	rest       bool           // the person allowed the rest of the run
 	answered   bool           // a person has just answered a question
 	startedUp  bool           // the starting page has been seen to
+	committed  bool
 	otherPage  string
 	unverified string
 	output     string
@@ -158,7 +163,7 @@ func Run(ctx context.Context, job Job) Result {
 	r := &run{Job: job, ctx: ctx, known: skill.Values{}, windows: map[string]uint64{}, settled: map[uint64]bool{}, appending: map[int]string{}}
 	maps.Copy(r.known, job.Values)
 	done, err := r.steps()
-	result := Result{Status: Verified, StepsDone: done, Output: r.redact(r.output), Page: r.redact(r.otherPage)}
+	result := Result{Status: Verified, StepsDone: done, Output: r.redact(r.output), Page: r.redact(r.otherPage), Committed: r.committed}
 	var h *halt
 	var end *ending
 	switch where := r.where(done); {
@@ -264,6 +269,7 @@ func (r *run) step(i int, approved *bool) error {
 	if err := r.Journal.Begin(i+1, r.redact(r.describe(i)), r.commits(st)); err != nil {
 		return fmt.Errorf("the step could not be journalled, so it was not done: %w", err)
 	}
+	r.committed = r.committed || r.commits(st)
 	skipped, err := r.act(i, st, v)
 	if err != nil {
 		return err

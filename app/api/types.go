@@ -65,6 +65,8 @@ type TeachRequest struct {
 	Goal   string   `json:"goal,omitempty"`
 	Fields []string `json:"fields,omitempty"` // privacy rules, after the configured ones
 	Watch  []string `json:"watch,omitempty"`  // more folders to watch
+	// Again adds the demonstration to the skill Name, in place of replacing it.
+	Again bool `json:"again,omitempty"`
 	// IdleSeconds replaces learn.idle_timeout, if it is not zero.
 	IdleSeconds float64 `json:"idle_s,omitempty"`
 }
@@ -106,6 +108,12 @@ type Step struct {
 	Risk    string   `json:"risk,omitempty"` // deletes, pays or sends
 	Expect  []string `json:"expect,omitempty"`
 	Doubt   string   `json:"doubt,omitempty"`
+	// Optional says that the step is left out where its element is not there.
+	Optional bool `json:"optional,omitempty"`
+	// Weaker says that its element is found by a picture alone.
+	Weaker bool `json:"weaker,omitempty"`
+	// Picture is a file that shows the step as it was taught, if pictures were on.
+	Picture string `json:"picture,omitempty"`
 }
 
 // Parameter is one parameter of a Skill.
@@ -116,6 +124,8 @@ type Parameter struct {
 	Secret  bool     `json:"secret"`
 	Pinned  bool     `json:"pinned,omitempty"`
 	Options []string `json:"options,omitempty"`
+	// Derived says in words how a run that leaves the parameter out works it out from other values.
+	Derived string `json:"derived,omitempty"`
 	// Vault is where a run looks for a secret that it is not given.
 	Vault string `json:"vault,omitempty"`
 }
@@ -152,6 +162,10 @@ type RunRequest struct {
 	Step    bool              `json:"step,omitempty"`
 	// Try stops before the first step that commits. It earns no trust.
 	Try bool `json:"try,omitempty"`
+	// DryRun points at each step's element and does nothing.
+	DryRun bool `json:"dry_run,omitempty"`
+	// Background acts through cua-driver, which leaves the pointer to the person where it can.
+	Background bool `json:"background,omitempty"`
 	// Ask has the run approved first, whatever the skill's trust and even with Yes.
 	Ask bool `json:"ask,omitempty"`
 	// By says who wants the run, as an approval shows it.
@@ -174,6 +188,12 @@ type RunResult struct {
 	Tried      bool    `json:"tried,omitempty"` // a Try went well, as far as it may go
 	Trust      string  `json:"trust"`           // after the run
 	Duration   float64 `json:"duration_s"`
+	// Values holds the text that the skill read and returns, by name.
+	Values map[string]string `json:"values,omitempty"`
+	// Pointed says, step by step, what a dry run found.
+	Pointed []string `json:"pointed,omitempty"`
+	// Picture is a file that shows the screen at a halt, if pictures are on.
+	Picture string `json:"picture,omitempty"`
 	// StepSeconds is how long each finished step took, with its check.
 	StepSeconds []float64 `json:"step_s"`
 }

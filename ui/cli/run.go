@@ -53,6 +53,8 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&params, "param", nil, "a value, as `NAME=VALUE`; a secret may be a secret:// reference")
 	cmd.Flags().BoolVar(&req.Step, "step", false, "ask before every step")
 	cmd.Flags().BoolVar(&req.Try, "try", false, "stop before the first step that commits")
+	cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "point at each step's element, and do nothing")
+	cmd.Flags().BoolVar(&req.Background, "background", false, "act through cua-driver, which leaves you the pointer where it can")
 	cmd.ValidArgsFunction = c.completeSkills
 	_ = cmd.RegisterFlagCompletionFunc("skill", c.completeSkills)
 	_ = cmd.RegisterFlagCompletionFunc("param", func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {

@@ -1,0 +1,104 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"time"
+
+	"github.com/leap-app/leap/agent/replay"
+	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/host"
+)
+
+// takeDesktop waits for the desktop, holds it for an errand until release, and announces the run.
+func (a *App) takeDesktop(ctx context.Context, e *errand) (release func(), err error) {
+	s := e.job.Skill
+	select {
+	case a.desktop <- struct{}{}:
+	default:
+		a.events.publish(api.Event{Kind: api.RunQueued, Run: e.job.ID, Skill: s.Name})
+		select {
+		case a.desktop <- struct{}{}:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+	a.stirUpkeep() // Record stands back
+	var unclaim func()
+	if err = cmp.Or(a.exists(s.Name), a.runnable(s)); err == nil { // it may have waited long
+		unclaim, err = a.claim(e.host)
+	}
+	if err != nil {
+		a.freeDesktop()
+		return nil, err
+	}
+	a.setRunning(s.Name)
+	a.events.publish(api.Event{Kind: api.RunStarted, Run: e.job.ID, Skill: s.Name, Steps: len(s.Steps), By: e.job.By})
+	return func() { a.setRunning(""); unclaim(); a.freeDesktop() }, nil
+}
+
+// perform runs an errand's job once on the desktop that it holds, and settles the skill's trust.
+func (a *App) perform(ctx context.Context, e *errand) (api.RunResult, replay.Result, error) {
+	return a.performAs(ctx, e, e.job.ID)
+}
+
+// performAs is perform with a journal of another name. Events still bear the
+// errand's id. A repair changes e.job.Skill.
+func (a *App) performAs(ctx context.Context, e *errand, id string) (api.RunResult, replay.Result, error) {
+	job, s, began := e.job, e.job.Skill, time.Now()
+	out := api.RunResult{Skill: s.Name, Run: id, StepsTotal: len(s.Steps), StepSeconds: []float64{}}
+	hash := s.Hash()
+	standing, err := a.store.Standing(s.Name, hash)
+	if err != nil {
+		return out, replay.Result{}, err
+	}
+	journal, err := a.store.StartRun(id, s.Name, hash)
+	if err != nil {
+		return out, replay.Result{}, fmt.Errorf("the run could not be journalled, so nothing was done: %w", err)
+	}
+
+	var marks []time.Time
+	job.Trust, job.Desktop, job.Journal, job.Grants = standing.Trust, e.host, journal, journal
+	job.Progress = func(step int, text string) {
+		marks = append(marks, time.Now())
+		a.events.publish(api.Event{Kind: api.RunStep, Run: job.ID, Skill: s.Name, Step: step, Steps: len(s.Steps), Text: text})
+	}
+	job.Aim = func(step int, at host.Rect) {
+		a.events.publish(api.Event{Kind: api.RunTarget, Run: job.ID, Step: step, Bounds: (*api.Rect)(&at)})
+	}
+	result := replay.Run(ctx, job)
+	marks = append(marks, time.Now())
+	for i := range result.StepsDone {
+		out.StepSeconds = append(out.StepSeconds, seconds(marks[i+1].Sub(marks[i])))
+	}
+
+	trust := standing.Trust
+	switch {
+	case e.row:
+	case result.Status == replay.Verified && !job.Try:
+		trust++
+	case result.WrongEffect:
+		trust = trust.Demoted()
+	}
+	out.OK = result.Status == replay.Verified || result.Status == replay.Unverified
+	if out.Error = result.Reason; out.OK {
+		out.Error, out.Note = "", result.Reason
+	}
+	if result.Page != "" {
+		out.Note = strings.TrimPrefix(out.Note+"; it used the page that was open, "+skill.Quote(result.Page)+", whose address is not the taught one", "; ")
+	}
+	if err := journal.Finish(string(result.Status), result.Reason, trust); err != nil { // what happened, happened
+		slog.Error("a run's end was not recorded", "run", id, "error", err)
+		out.Note, trust = strings.TrimPrefix(out.Note+"; the run's end was not recorded: "+Explain(err).Message, "; "), standing.Trust
+	}
+	out.Status, out.StepsDone, out.Output = string(result.Status), result.StepsDone, result.Output
+	out.Tried = job.Try && (out.OK || result.Tried)
+	out.Trust, out.Duration = string(trust.Tier()), seconds(time.Since(began))
+	return out, result, nil
+}
+
+func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

@@ -35,6 +35,8 @@ type Evidence struct {
 	host.Element
 	// Twins counts the other elements that had its role and label.
 	Twins int `json:"twins,omitempty"`
+	// Picture is a PNG of a target that has no element, by which alone it is found.
+	Picture []byte `json:"picture,omitempty"`
 }
 
 // Verb says what a Step does.

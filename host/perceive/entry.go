@@ -72,6 +72,8 @@ type Entry struct {
 	// Copied is set if the action put text on the clipboard.
 	Copied  *Source  `json:"copied,omitempty"`
 	Effects []Effect `json:"effects,omitempty"`
+	// Ambient has the shapes of lines that were seen to change by themselves.
+	Ambient []string `json:"ambient,omitempty"`
 	// Doubt says why the entry may be wrong; empty if there is no reason to think so.
 	Doubt string `json:"doubt,omitempty"`
 }
@@ -128,6 +130,9 @@ type Effect struct {
 	Text string     `json:"text,omitempty"`
 	Was  string     `json:"was,omitempty"`
 	Ref  host.Ref   `json:"ref,omitempty"`
+	// After is how long after the action it was first seen, and Bounds where; zero if that is not known.
+	After  time.Duration `json:"after,omitempty"`
+	Bounds host.Rect     `json:"bounds,omitzero"`
 
 	// The rest describe a line that appeared.
 

@@ -68,15 +68,16 @@ func (a *App) takeKeyboard(panel id, _ view.Manner) {
 	a.k.App.Activate(a.app, true)
 	x.MakeFront(panel, 0)
 	display, window := x.Display(server), x.Device(server, int32(a.k.Window.Number(panel)))
-	event := [24]uintptr{0: clientMessage, 4: window, 5: x.Atom(display, "_NET_ACTIVE_WINDOW", 0), 6: 32, 7: fromPager} // an XClientMessageEvent, by words
-	x.Send(display, x.Root(display), 0, toManager, &event)
 
-	// What is drawn before the manager has mapped the window is at times never shown.
+	// Until the manager has mapped the window, it ignores the request, and what is drawn is at times never shown.
 	const mapState, viewable = 23, 2 // its place in XWindowAttributes, and IsViewable
 	var state [34]int32
-	for end := time.Now().Add(500 * time.Millisecond); state[mapState] != viewable && time.Now().Before(end); time.Sleep(2 * time.Millisecond) {
+	for end := time.Now().Add(2 * time.Second); state[mapState] != viewable && time.Now().Before(end); time.Sleep(2 * time.Millisecond) {
 		x.State(display, window, &state)
 	}
+	event := [24]uintptr{0: clientMessage, 4: window, 5: x.Atom(display, "_NET_ACTIVE_WINDOW", 0), 6: 32, 7: fromPager} // an XClientMessageEvent, by words
+	x.Send(display, x.Root(display), 0, toManager, &event)
+	x.Flush(display)
 	x.Paint(panel)
 }
 

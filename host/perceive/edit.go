@@ -95,11 +95,14 @@ func (f *fuser) lastSet(ref host.Ref) bool {
 }
 
 // breaksLine reports whether a gesture is a Return that made a new line, rather than sent the text.
-func (m moment) breaksLine(el host.Element) bool {
+func (f *fuser) breaksLine(m moment, el host.Element) bool {
 	if el.Role != host.TextArea || m.key != host.Return && m.key != "shift+return" {
 		return false
 	}
 	was, _ := m.past.stateAt(el.Ref, m.start)
+	if f.lastSet(el.Ref) && m.start.Sub(f.previous.end) < echoLag {
+		was.Value = f.controls[el.Ref].last // the field may not have shown that edit yet
+	}
 	return slices.ContainsFunc(m.past.sightings(el.Ref, m.start), func(s sighting) bool {
 		return (s.at.Before(m.end.Add(echoLag)) || s.at.Before(m.until)) && strings.Count(s.el.Value, "\n") > strings.Count(was.Value, "\n")
 	})
@@ -130,6 +133,10 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 	exact = exact && alone && e.after.Role.IsText() && e.after.Role != host.Password
 	continues := m.next.kind == typing || m.next.kind == pressing && m.next.key != host.Tab && m.next.key != host.Return && m.mayEditNext(e.after)
 	echoed := false // it was read a while after the last key
+	lag := echoLag
+	if e.after.Role == host.Date && m.kind == typing {
+		lag = dateLag
+	}
 	for _, s := range m.past.sightings(e.after.Ref, m.start) {
 		v := stateOf(s.el)
 		if s.el.Role == host.Choice && v == "" {
@@ -141,7 +148,7 @@ func (f *fuser) settle(m moment, e *edit, alone bool) {
 				return
 			}
 			again := m.next.kind == clicking && s.el.Bounds.Has(m.next.at) && !s.el.Role.IsText()
-			if continues && s.el.Role.IsText() || again || s.at.After(m.end.Add(echoLag)) && s.at.After(m.until) || echoed && e.value != e.before {
+			if continues && s.el.Role.IsText() || again || s.at.After(m.end.Add(lag)) && s.at.After(m.until) || echoed && e.value != e.before && lag == echoLag {
 				break
 			}
 			if pastes(m.key) && v == e.before && e.value == e.before {

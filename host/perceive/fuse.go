@@ -15,6 +15,8 @@ const (
 	focusLag = 250 * time.Millisecond
 	// echoLag is how long after a key the field may show it.
 	echoLag = 400 * time.Millisecond
+	// dateLag is longer: a date is read a segment at a time, and has no value until the last is in.
+	dateLag = 4 * echoLag
 )
 
 // fuser joins gestures with the history around them, making entries. It holds

@@ -10,7 +10,7 @@ import (
 
 func (f *fuser) takeKeys(m moment) {
 	focused := f.focused(m)
-	if len(focused) > 0 && m.breaksLine(focused[0]) {
+	if len(focused) > 0 && f.breaksLine(m, focused[0]) {
 		m.kind, m.key, m.strokes = typing, "", []host.Event{{Text: "\n"}}
 	}
 	edits := f.edits(m, append(focused, m.passedThrough()...))
@@ -153,6 +153,15 @@ func (f *fuser) focused(m moment) []host.Element {
 // passedThrough lists the controls that changed while keys came faster than an
 // app reports its focus, so that some may have had it unannounced.
 func (m moment) passedThrough() (out []host.Element) {
+	if digits := m.typed(); m.scene != nil && len(digits) > 3 && strings.Trim(digits, "0123456789") == "" && m.next.key == host.Tab {
+		for _, n := range m.scene.Nodes {
+			if n.Role == host.Date && slices.ContainsFunc(m.past.sightings(n.Ref, m.start), func(s sighting) bool {
+				return s.at.Before(m.end.Add(dateLag)) && s.el.Value != n.Value && len(s.el.Value) > 3 && strings.Contains(digits, s.el.Value[:4])
+			}) {
+				return []host.Element{n.Element}
+			}
+		}
+	}
 	if m.scene == nil || m.kind != typing && !m.key.Moves() || m.key == host.Tab || m.next.key != host.Tab || len(m.strokes) > 3 || m.next.start.Sub(m.start) > focusLag/4 {
 		return nil
 	}

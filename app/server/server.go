@@ -221,6 +221,9 @@ func routes(a *app.App, quit func()) http.Handler {
 		"GET /v1/history":        get(a.History),
 		"POST /v1/history/erase": tell(func(none) error { return a.EraseHistory() }),
 
+		"POST /v1/world/show":   ask(a.World),
+		"POST /v1/world/forget": tell(a.ForgetWorld),
+
 		"POST /v1/open":     tell(a.OpenWindow),
 		"POST /v1/hint":     waiting(a.Hint),
 		"POST /v1/hint/end": tell(a.EndHint),

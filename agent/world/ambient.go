@@ -1,12 +1,12 @@
 package world
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/leap-app/leap/agent/skill"
-	"github.com/leap-app/leap/host/perceive"
 )
 
 const (
@@ -21,7 +21,7 @@ const (
 // steady reports whether an effect is never ambient: a change of structure, word
 // of success or failure, or a bare number, which may be a calculator's display.
 func (e Effect) steady() bool {
-	if e.Kind != perceive.Appeared && e.Kind != perceive.Retitled {
+	if !isText(e.Kind) {
 		return true
 	}
 	bare := strings.ContainsAny(e.Shape, number+gap) && !strings.ContainsFunc(e.Shape, unicode.IsLetter) && !strings.Contains(e.Shape, number+":"+number)
@@ -48,7 +48,7 @@ func (m *Model) Ambient(app, origin string, e Effect) bool {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	p, key := m.places[Place{app, origin}], e.key()
+	p, key := m.at(Place{app, origin}), e.key()
 	return p != nil && (p.changesIdly(key) || p.followsAll(key))
 }
 
@@ -82,10 +82,11 @@ func (p *place) ambient() map[string]bool {
 			continue
 		}
 		for key, t := range r.Effects {
-			if t.Seen > 1 && !found[key] && p.followsAll(key) {
-				found[key] = true
+			if _, tried := found[key]; !tried && t.Seen > 1 {
+				found[key] = p.followsAll(key)
 			}
 		}
 	}
+	maps.DeleteFunc(found, func(_ string, is bool) bool { return !is })
 	return found
 }

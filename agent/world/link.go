@@ -124,12 +124,19 @@ func (m *Model) changesIdly(at Place, e Effect) bool {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.places[at] != nil && m.places[at].changesIdly(e.key())
+	p := m.at(at)
+	return p != nil && p.changesIdly(e.key())
 }
 
 // commits reports whether an entry is a press, key or drop that may set something going.
 func commits(e perceive.Entry) bool {
 	return !idle(e) && (e.Kind == perceive.Key || e.Kind == perceive.Drag || e.Kind == perceive.Click && !role(e).HoldsValue())
+}
+
+// browses reports whether an entry is an arrow key or the like in a list, which shows each item that it reaches.
+func browses(e perceive.Entry) bool {
+	_, key := e.Key.Split()
+	return e.Kind == perceive.Key && e.Key.Moves() && host.Key(key) != host.Tab && !role(e).IsText()
 }
 
 // commitBefore returns the last commit in entry j's app before it, or -1 if there is none in reach.
@@ -164,6 +171,8 @@ func (l *linker) weigh(earlier perceive.Entry, i, j int, e perceive.Effect, dela
 		return unrelated
 	case e.Kind == perceive.Vanished || e.Kind == perceive.MenuShown: // these are about the later entry's own element
 		return unrelated
+	case earlier.Place.URL != "" && entryPlace(earlier) != entryPlace(later):
+		return unrelated
 	case ofItsWindow && earlier.Place.Window != later.Place.Window:
 		return unrelated
 	case slices.ContainsFunc(earlier.Effects, func(x perceive.Effect) bool { return x.Kind == e.Kind && Shape(x.Text, l.values) == effect.Shape }):
@@ -172,10 +181,11 @@ func (l *linker) weigh(earlier perceive.Entry, i, j int, e perceive.Effect, dela
 
 	// By rule. What has had its outcome, or has only opened something, awaits no other.
 	awaits := !slices.ContainsFunc(earlier.Effects, func(x perceive.Effect) bool {
-		return l.tells(x, earlier) || x.Kind == perceive.MenuShown || x.Kind == perceive.FormShown || x.Kind == perceive.Opened || x.Kind == perceive.Navigated
+		return l.tells(x, earlier) || message(x, earlier) && objects(Shape(x.Text, l.values)) ||
+			x.Kind == perceive.MenuShown || x.Kind == perceive.FormShown || x.Kind == perceive.Opened || x.Kind == perceive.Navigated
 	})
 	echo := source >= 0 && message(e, later) && !slices.ContainsFunc(l.timeline[source:i], commits)
-	looksAround := !slices.ContainsFunc(l.timeline[i+1:j+1], func(x perceive.Entry) bool { return x.Place.App.ID == later.Place.App.ID && !idle(x) })
+	looksAround := !slices.ContainsFunc(l.timeline[i+1:j+1], func(x perceive.Entry) bool { return x.Place.App.ID == later.Place.App.ID && (!idle(x) || browses(x)) })
 	switch {
 	case looksAround && (e.Kind == perceive.Closed || awaits && l.tells(e, later)):
 		return caused

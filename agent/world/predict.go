@@ -11,8 +11,8 @@ import (
 const (
 	// Alarming is the Surprise above which trust should be demoted. It takes the
 	// loss of nearly all that always followed, or of a good part of it together
-	// with something never seen. New lines, a new window or slowness, with the
-	// usual effects still there, stay below it.
+	// with something never seen. It is never reached while the usual confirmations
+	// and changes of structure are there and no line tells of an error.
 	Alarming = 0.7
 	// MaxTimeout is the most to which Timeout lengthens a wait.
 	MaxTimeout = 2 * time.Minute
@@ -25,9 +25,9 @@ const (
 	patience = 3
 
 	// The most that each cause of surprise scores alone.
-	missingWeight = 0.8
-	novelWeight   = 0.6
-	lateWeight    = 0.2
+	lost    = 0.8
+	strange = 0.6
+	late    = 0.2
 )
 
 // Likely is an effect that has followed an action.
@@ -57,7 +57,7 @@ func (m *Model) Predict(a Action) Prediction {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	p := m.places[a.place()]
+	p := m.at(a.place())
 	if p == nil || p.Actions[a.key()] == nil {
 		return Prediction{}
 	}
@@ -99,41 +99,58 @@ func (p Prediction) Surprise(seen []Effect) float64 {
 		return 0
 	}
 	own := slices.DeleteFunc(slices.Clone(seen), func(e Effect) bool { return p.ambient[e.key()] })
-	came := map[string]bool{}
-	var novel, late float64
-	// otherWay says that what is missing may only have taken another form: one
-	// known from before, or a line out of which a value has cut other words.
-	otherWay := false
-	for _, e := range own {
-		came[e.key()] = true
-		switch chance := p.chance(e); {
-		case chance > 0:
-			otherWay = otherWay || chance < always && !objects(e.Shape)
-		case e.Kind != perceive.Appeared && e.Kind != perceive.Retitled || objects(e.Shape):
-			novel = 1
-		default:
-			novel, otherWay = max(novel, 0.5), otherWay || strings.Contains(e.Shape, gap)
-		}
+	unknown := slices.DeleteFunc(slices.Clone(own), func(e Effect) bool { return p.chance(e) > 0 })
+	// Among many new lines, word of an error is content.
+	failed := len(unknown) <= fewLines/2 && slices.ContainsFunc(unknown, func(e Effect) bool { return objects(e.Shape) })
+	var odd float64
+	switch {
+	case failed || slices.ContainsFunc(unknown, func(e Effect) bool { return !isText(e.Kind) }):
+		odd = strange
+	case len(unknown) > 0:
+		odd = strange / 2
 	}
-	missing := p.missing(came)
-	if otherWay && novel < 1 {
+	// What is missing may only have taken another form: one known from before, or
+	// a line out of which a value has cut other words.
+	otherWay := slices.ContainsFunc(own, func(e Effect) bool {
+		chance := p.chance(e)
+		return chance < always && !objects(e.Shape) && (chance > 0 || strings.Contains(e.Shape, gap))
+	})
+	missing := p.missing(own, odd == strange/2, failed)
+	if otherWay && odd < strange {
 		missing /= 2
 	}
-	if p.Slow > 0 && latency(own) > p.Timeout(time.Second) {
-		late = 1
+	if odd *= 1 - p.novelty; p.Slow > 0 && latency(own) > p.Timeout(time.Second) {
+		odd = max(odd, late)
 	}
-	return 1 - (1-missingWeight*missing)*(1-novelWeight*novel*(1-p.novelty))*(1-lateWeight*late)
+	return 1 - (1-lost*missing)*(1-odd)
 }
 
-// missing is the share of what always followed that has not come, less a margin for how little has been seen.
-func (p Prediction) missing(came map[string]bool) float64 {
-	var sure, absent float64
-	for _, l := range p.Effects {
-		if l.Chance >= always {
-			if sure++; !came[l.key] {
-				absent++
-			}
+func isText(kind perceive.EffectKind) bool {
+	return kind == perceive.Appeared || kind == perceive.Retitled
+}
+
+// missing is the share of what always followed that has not come, less a margin
+// for how little has been seen. Each confirmation and change of structure has a
+// vote. All other text has one together, and half of it if other text replaced
+// it, as when another record is shown, or if the rest is all there and nothing failed.
+func (p Prediction) missing(seen []Effect, replaced, failed bool) float64 {
+	came := map[string]bool{}
+	for _, e := range seen {
+		came[e.key()] = true
+	}
+	sure := slices.DeleteFunc(slices.Clone(p.Effects), func(l Likely) bool { return l.Chance < always })
+	var votes, against, content, gone float64
+	for _, l := range sure {
+		all, absent := &votes, &against
+		if isText(l.Kind) && (len(sure) > fewLines || !confirms(l.Shape)) {
+			all, absent = &content, &gone
+		}
+		if *all++; !came[l.key] {
+			*absent++
 		}
 	}
-	return absent / max(sure, 1) * (p.weight + 1) / (p.weight + 2)
+	if replaced || votes > 0 && against == 0 && !failed {
+		gone /= 2
+	}
+	return (against + gone/max(content, 1)) / max(votes+min(content, 1), 1) * (p.weight + 1) / (p.weight + 2)
 }

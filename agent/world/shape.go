@@ -51,18 +51,30 @@ func Shape(text string, values []string) string {
 		}
 	}
 	text = cutBetween(cutBetween(cutBetween(text, "“", "”"), `"`, `"`), "«", "»")
-	fields = strings.Fields(text)
-	for i, f := range fields {
-		switch {
+	return shorten(joinGaps(cutWords(perceive.Shape(cutAddresses(text)), values)))
+}
+
+// cutAddresses takes out e-mail addresses and paths. A web address has by now only "://" and its first folder.
+func cutAddresses(text string) string {
+	if ext := path.Ext(text); strings.HasPrefix(text, "/") && !strings.Contains(ext, " ") {
+		return gap + ext
+	}
+	fields := strings.Fields(text)
+	for i := 0; i < len(fields); i++ {
+		switch f := fields[i]; {
 		case strings.HasPrefix(f, "://") && !strings.Contains(f, "@"):
 			fields[i] = f[2:]
 		case strings.Contains(f, "@") && len(f) > 1, strings.Contains(f, "://"):
 			fields[i] = gap
 		case strings.HasPrefix(strings.TrimLeft(f, "(*~"), "/") && len(f) > 1:
-			fields[i] = gap + path.Ext(strings.TrimRight(f, ".,)"))
+			last := len(fields) - 1 // a folder's name may have spaces
+			for !strings.Contains(fields[last], "/") {
+				last--
+			}
+			fields = slices.Replace(fields, i, last+1, gap+path.Ext(strings.TrimRight(fields[last], ".,)")))
 		}
 	}
-	return shorten(joinGaps(cutWords(perceive.Shape(strings.Join(fields, " ")), values)))
+	return strings.Join(fields, " ")
 }
 
 // cutBetween makes a gap of each stretch from open to end.

@@ -11,21 +11,33 @@ type Store interface {
 	SaveWorld(changed map[Place][]byte) error
 }
 
-// Open loads the model that a store keeps. A place whose value is damaged is learned afresh.
+// Open loads the model that a store keeps. It is cheap: a place is decoded when
+// it is first needed, and learned afresh if it is damaged.
 func Open(s Store) (*Model, error) {
 	values, err := s.LoadWorld()
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{store: s, places: map[Place]*place{}, dirty: map[Place]bool{}}
-	for at, data := range values {
+	return &Model{store: s, unread: values, places: map[Place]*place{}, dirty: map[Place]bool{}}, nil
+}
+
+// at returns what is known of a place, or nil. The caller holds mu.
+func (m *Model) at(where Place) *place {
+	if data, ok := m.unread[where]; ok {
+		delete(m.unread, where)
 		if p := new(place); json.Unmarshal(data, p) == nil && p.sound() {
-			m.places[at], m.clock = p, max(m.clock, p.Used)
+			m.places[where] = p
 		} else {
-			m.remove(at)
+			m.remove(where)
 		}
 	}
-	return m, nil
+	return m.places[where]
+}
+
+func (m *Model) readAll() {
+	for where := range m.unread {
+		m.at(where)
+	}
 }
 
 func (p *place) sound() bool {
@@ -77,7 +89,7 @@ func (m *Model) takeChanges() (changed map[Place][]byte, err error) {
 func (m *Model) Forget(places ...Place) error {
 	m.mu.Lock()
 	for _, at := range places {
-		if m.places[at] != nil {
+		if m.at(at) != nil {
 			m.remove(at)
 		}
 	}

@@ -29,6 +29,7 @@ type Known struct {
 func (m *Model) Summaries() (all []Summary) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	m.readAll()
 	for at, p := range m.places {
 		s, ambient, counts := Summary{Place: at, Name: p.Name}, p.ambient(), maps.Clone(p.Idle)
 		for _, key := range slices.Sorted(maps.Keys(p.Actions)) {

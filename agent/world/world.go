@@ -66,8 +66,9 @@ type Model struct {
 
 	mu     sync.Mutex // guards the rest
 	places map[Place]*place
-	dirty  map[Place]bool // changed or removed since the last Save
-	clock  int64          // counts observations, to order them
+	unread map[Place][]byte // as stored, until first needed
+	dirty  map[Place]bool   // changed or removed since the last Save
+	clock  int64            // the time of the last observation, in microseconds; it orders them
 }
 
 // place is what is known of a Place. Its JSON form is stored.
@@ -164,15 +165,15 @@ func (m *Model) visit(at Place) *place {
 	if m.places == nil {
 		m.places, m.dirty = map[Place]*place{}, map[Place]bool{}
 	}
-	p := m.places[at]
+	p := m.at(at)
 	if p == nil {
-		if len(m.places) >= maxPlaces {
+		if m.readAll(); len(m.places) >= maxPlaces {
 			m.remove(stalest(m.places, func(p *place) int64 { return p.Used }))
 		}
 		p = &place{Actions: map[string]*record{}, Idle: tallies{}}
 		m.places[at] = p
 	}
-	m.clock++
+	m.clock = max(m.clock+1, time.Now().UnixMicro())
 	p.Used, m.dirty[at] = m.clock, true
 	p.Idle.fade(idleRetention)
 	return p

@@ -228,7 +228,7 @@ func TestAPageReadsAsAPersonWouldReadIt(t *testing.T) {
 		card.OnPress = func() {}
 		b := standin.WebBooking(engine,
 			standin.Group(standin.Text("Pay "), &node{Role: "AXGroup", Subrole: "AXStrongStyleGroup", Kids: kids(standin.Text("now"))},
-				&node{Role: "AXLink", Title: " here", Kids: kids(standin.Text(" here"))}),
+				&node{Role: "AXLink", Title: " here", URL: "https://ann:pw@pay.example/now?token=s3cret", Kids: kids(standin.Text(" here"))}),
 			&node{Role: "AXTable", Kids: kids(&node{Role: "AXRow", Kids: kids(cell)}, &node{Role: "AXColumn", More: map[string]any{"AXChildren": kids(cell)}})},
 			card, &node{Role: "AXPopUpButton", Title: "More"}, &node{Role: "AXList", Kids: kids(standin.Text("Paris"))},
 			&node{Role: "AXIncrementor", Label: standin.Text("Seats"), Value: 0},
@@ -242,6 +242,7 @@ func TestAPageReadsAsAPersonWouldReadIt(t *testing.T) {
 		}
 		r.equal(lines, []string{"Name", "Ticket", "Password", "Pay now here", "Row one", "Card", "Seats"})
 		r.equal(scene.URL, b.Form.URL)
+		r.equal(r.find(host.Link, "here").Address, "pay.example/now…")
 		r.equal(r.find(host.Group, "Card").State, host.Web|host.Pressable)
 		r.equal(r.find(host.PushButton, "More").State, host.Web|host.Pressable|host.HasPopup)
 		r.equal(r.find(host.Option, "Paris").State, host.Web)

@@ -1,6 +1,10 @@
 package host
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+	"unicode"
+)
 
 // Ref is a back end's handle on an element, valid while that element exists.
 type Ref string
@@ -91,6 +95,8 @@ type Element struct {
 	Field string `json:"field,omitempty"` // the name under which a form submits it
 	Hint  string `json:"hint,omitempty"`  // its placeholder
 	Class string `json:"class,omitempty"` // its style classes
+	// Address is where a Link leads, as LinkAddress gives it.
+	Address string `json:"address,omitempty"`
 	// Format is the kind of input that it asks for: email, number, date, time...
 	Format string `json:"format,omitempty"`
 	// Origin is that of the page or frame that holds it.
@@ -121,6 +127,40 @@ type Context struct {
 
 // Is reports whether the element has every state in s.
 func (e Element) Is(s State) bool { return e.State&s == s }
+
+// Shortened ends an Address of which a part was left out, and which other links may therefore share.
+const Shortened = "…"
+
+// LinkAddress returns what may be kept of a link's address: the host and path
+// of a web address, and nothing of any other. Credentials, the query, the
+// fragment and the path from the first part that could be a token or a mail
+// address are left out, since they may be secret.
+func LinkAddress(address string) string {
+	const longestPath = 200
+	u, err := url.Parse(address)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
+		return ""
+	}
+	path, cut := "", strings.ContainsAny(address, "?#")
+	for part := range strings.FieldsFuncSeq(u.Path, func(r rune) bool { return r == '/' }) {
+		if couldBeToken(part) || strings.ContainsAny(part, "@;=") || len(path)+len(part) > longestPath {
+			cut = true
+			break
+		}
+		path += "/" + part
+	}
+	if cut {
+		path += Shortened
+	}
+	return strings.ToLower(u.Host) + path
+}
+
+// couldBeToken reports whether a part of a path is too long for a number or a name, and is not plain words.
+func couldBeToken(part string) bool {
+	const longestName, longestWord = 11, 19
+	mixed := strings.ContainsFunc(part, unicode.IsDigit) || part != strings.ToLower(part)
+	return mixed && len(part) > longestName || len(part) > longestWord && !strings.ContainsAny(part, "-_")
+}
 
 // Tidy collapses white space and drops invisible marks, so that texts which
 // look the same compare equal.

@@ -125,6 +125,8 @@ func (r *reader) readValue(n node, s setting, e *host.Element) {
 		}
 	case host.Choice:
 		e.Value = host.Tidy(r.Text(value))
+	case host.Link:
+		e.Address = host.LinkAddress(r.Text(n.values[attrURL]))
 	case host.Slider:
 		if e.Value = r.Text(value); numeric {
 			e.Value = strconv.FormatFloat(number, 'f', -1, 32)

@@ -113,6 +113,10 @@ func (r reader) readValue(o object, t traits, e *host.Element) {
 		if t.role == "text" { // a read-only text view, such as a calculator's display
 			e.Name, e.Format = r.text(o, 0), host.Display
 		}
+	case host.Link:
+		if t.web() {
+			e.Address = host.LinkAddress(call[string](r, o, "Hyperlink.GetURI", int32(0)))
+		}
 	case host.MenuItem:
 		if t.role == "check menu item" {
 			e.Format = host.Checkable

@@ -20,8 +20,8 @@ type term struct {
 	name, family string
 }
 
-// longestPhrase counts the words of the longest phrase that lookUp knows.
-const longestPhrase = 4
+// longestPhrase is the length of the longest phrase that lookUp knows.
+const longestPhrase = len("mobile phone number")
 
 // lookUp returns the term for an English word or phrase in lower case.
 func lookUp(phrase string) (term, bool) {
@@ -240,12 +240,12 @@ func implied(act, object string) bool {
 }
 
 // kept reports whether a word names what a form is commonly about, so that
-// "Save" on that form means saving it. A card, password or search is saved besides.
+// "Save" on that form means saving it. A card, a search or cookie settings are saved besides.
 func kept(object string) bool {
 	switch object {
 	case "contact", "customer", "client", "person", "employee", "member", "user", "lead", "supplier", "vendor", "student", "patient",
-		"profile", "settings", "preferences", "product", "project", "task", "ticket", "event", "notes", "document", "file",
-		"invoice", "expense", "report", "request", "response", "answer", "answers", "feedback":
+		"profile", "product", "project", "task", "ticket", "event", "notes", "document", "file",
+		"invoice", "expense", "request", "response", "answer", "answers":
 		return true
 	}
 	return false

@@ -34,6 +34,7 @@ func TestLabelsThatMeanTheSame(t *testing.T) {
 		E-mail | Email address ; Email | Enter your email ; Name | Full name ; Name | Your name * ; Surname | Last name ; Last name | Family name:
 		Phone | Telephone number ; Qty | Quantity ; Zip | Postal code ; Zip | ZIP / Postal code ; City | Town or city ; Name | Name (required)
 		Company | Name of company ; Order date | Date of order ; Work phone | Work telephone ; Address 1 | Address line 1 ; DOB | Date of birth
+		Invoice no. | Invoice # ; U.S. | US ; Save password | Update password
 		Don't save | Do not save ; Terms & conditions | Terms and Conditions ; Straße | STRAẞE * ; 保存 | 保存… ; + | +`, true, false)
 }
 
@@ -53,6 +54,7 @@ func TestLabelsOfWhichWordsTellTooLittle(t *testing.T) {
 		Ann Lee | Ann Leeds ; Delete | Delete account ; Delete file | Delete files ; Save contact | Save invoice ; Save | Save card
 		Save | Done ; Save | Store ; Save | Apply now ; Save | Apply coupon ; Save invoice | Submit invoice ; Submit | Submit order
 		Next | Finish ; Phone | Mobile ; Email | Work email ; Plan | Plan A ; Amount ($) | Amount (€) ; Weight (kg) | Weight (lb)
+		Inbox (3) | Inbox (4) ; Search | Go ; Save | Save preferences ; Submit | Submit feedback ; Save coupon | Apply coupon
 		C | C++ ; + | − ; Speichern | Löschen ; Cancel | Cancel order ; Continue | Continue with Google ; Your | My ; Address | Address 2`, false, false)
 	if locate.Reworded("", "") || locate.Reworded("Save", "") || locate.Opposed("Save", "") {
 		t.Error("an empty label says something")

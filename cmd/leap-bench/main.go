@@ -1,108 +1,106 @@
-//go:build linux
-
 // Command leap-bench measures Leap.
 //
-//	leap-bench replay [--json] [--runs N]
-//	leap-bench windows [--json] [--runs N]
+//	leap-bench locate FILE… [--json]
+//	leap-bench replay|windows [--json] [--runs N]
 //
-// Both need a desktop that they may type on, and the leap that was built beside it.
+// Those without files need a Linux desktop that they may type on, and the leap that was built beside them.
 package main
 
 import (
-	"cmp"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
-	"net/http"
+	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"time"
-
-	"github.com/leap-app/leap/cmd/internal/rig"
-	"github.com/leap-app/leap/resources/practice"
+	"strings"
 )
-
-// echoPage tells the server of each key and click as the page gets it.
-//
-//go:embed echo.html
-var echoPage string
 
 type result interface{ print(io.Writer) }
 
-func main() {
-	flags := flag.NewFlagSet("leap-bench", flag.ExitOnError)
-	asJSON, runs := flags.Bool("json", false, "print one JSON value"), flags.Int("runs", 0, "how many runs to replay (default 20), or popups to show (default 10000)")
-	commands := map[string]func(*bench) (result, error){
-		"replay":  func(b *bench) (result, error) { return b.replay(cmp.Or(*runs, 20)) },
-		"windows": func(b *bench) (result, error) { return b.windows(cmp.Or(*runs, 10_000)) },
+func fileCommands() map[string]func(paths []string) (result, error) {
+	return map[string]func([]string) (result, error){
+		"locate": locateFiles,
 	}
-	args := os.Args[1:]
-	var measure func(*bench) (result, error)
-	if i := slices.IndexFunc(args, func(arg string) bool { return commands[arg] != nil }); i >= 0 {
-		measure = commands[args[i]]
-		_ = flags.Parse(slices.Delete(args, i, i+1)) // it exits on a mistake
+}
+
+// desktopCommands take 0 runs to mean their own default.
+func desktopCommands() map[string]func(runs int) (result, error) {
+	return map[string]func(int) (result, error){
+		"replay":  replayOnDesktop,
+		"windows": windowsOnDesktop,
 	}
-	if measure == nil || flags.NArg() > 0 || *runs < 0 {
-		fmt.Fprintln(os.Stderr, "usage: leap-bench replay|windows [--json] [--runs N]")
-		os.Exit(2)
+}
+
+func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
+
+// run returns the exit code: 0, 1 for an error or 2 for a mistake in args.
+func run(args []string, stdout, stderr io.Writer) int {
+	measure, asJSON, err := parse(args)
+	if errors.Is(err, flag.ErrHelp) {
+		fmt.Fprintln(stdout, synopsis())
+		return 0
 	}
-	r, err := onDesktop(measure)
+	var r result
+	code := 2
+	if err != nil {
+		err = fmt.Errorf("%w\n%s", err, synopsis())
+	} else if r, err = measure(); err != nil {
+		code = 1
+	}
 	switch {
-	case err != nil && *asJSON:
-		_ = json.NewEncoder(os.Stdout).Encode(map[string]any{"ok": false, "error": err.Error()})
-		os.Exit(1)
+	case err != nil && asJSON:
+		_ = json.NewEncoder(stdout).Encode(map[string]any{"ok": false, "error": err.Error()})
+		return code
 	case err != nil:
-		fmt.Fprintln(os.Stderr, "leap-bench:", err)
-		os.Exit(1)
-	case *asJSON:
-		_ = json.NewEncoder(os.Stdout).Encode(r)
+		fmt.Fprintln(stderr, "leap-bench:", err)
+		return code
+	case asJSON:
+		_ = json.NewEncoder(stdout).Encode(r)
 	default:
-		r.print(os.Stdout)
+		r.print(stdout)
 	}
+	return 0
 }
 
-type bench struct {
-	leap   rig.Leap
-	person *rig.Person
-	site   *practice.Site
-	url    string
-	echoes chan time.Time
+// parse reads flags wherever they stand before a "--". asJSON holds even with an error.
+func parse(args []string) (measure func() (result, error), asJSON bool, err error) {
+	var literal, words []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, literal = args[:i], args[i+1:]
+	}
+	flags := flag.NewFlagSet("leap-bench", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.BoolVar(&asJSON, "json", slices.Contains(args, "--json"), "")
+	runs := flags.Int("runs", 0, "")
+	for len(args) > 0 {
+		if err := flags.Parse(args); err != nil {
+			return nil, asJSON, err
+		}
+		if args = flags.Args(); len(args) > 0 {
+			words, args = append(words, args[0]), args[1:]
+		}
+	}
+	if words = append(words, literal...); len(words) == 0 {
+		return nil, asJSON, errors.New("say what to measure")
+	}
+	name, paths := words[0], words[1:]
+	switch files, desktop := fileCommands()[name], desktopCommands()[name]; {
+	case files != nil && len(paths) > 0 && *runs == 0:
+		return func() (result, error) { return files(paths) }, asJSON, nil
+	case files != nil:
+		return nil, asJSON, fmt.Errorf("%s takes one or more files, and no --runs", name)
+	case desktop != nil && len(paths) == 0 && *runs >= 0:
+		return func() (result, error) { return desktop(*runs) }, asJSON, nil
+	case desktop != nil:
+		return nil, asJSON, fmt.Errorf("%s takes no files, and no negative --runs", name)
+	}
+	return nil, asJSON, fmt.Errorf("there is no measurement called %q", name)
 }
 
-// onDesktop opens the practice page in a browser, beside a Leap with a profile of its own, and measures.
-func onDesktop(measure func(*bench) (result, error)) (r result, err error) {
-	b := &bench{site: practice.New(), echoes: make(chan time.Time, 1)}
-	if b.person, err = rig.NewPerson(); err != nil {
-		return r, errors.New("there is no desktop to measure on; run `make bench`")
-	}
-	dir, err := os.MkdirTemp("", "leap-bench")
-	if err != nil {
-		return r, err
-	}
-	defer os.RemoveAll(dir)
-	if b.leap, err = rig.Beside(filepath.Join(dir, "leap")); err != nil {
-		return r, err
-	}
-	defer b.leap.Do(nil, "daemon", "stop")
-	mux := http.NewServeMux()
-	mux.Handle("/", b.site)
-	mux.HandleFunc("GET /echo", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, echoPage) })
-	mux.HandleFunc("POST /echo", func(http.ResponseWriter, *http.Request) { b.echoes <- time.Now() })
-	url, stop, err := rig.Serve(mux)
-	if err != nil {
-		return r, err
-	}
-	defer stop()
-	b.url = url + "/"
-	browser, err := rig.StartBrowser(filepath.Join(dir, "browser"), b.url)
-	if err != nil {
-		return r, err
-	}
-	defer browser.Close()
-
-	return measure(b)
+func synopsis() string {
+	return fmt.Sprintf("usage: leap-bench %s FILE… [--json]\n       leap-bench %s [--json] [--runs N]",
+		strings.Join(slices.Sorted(maps.Keys(fileCommands())), "|"), strings.Join(slices.Sorted(maps.Keys(desktopCommands())), "|"))
 }

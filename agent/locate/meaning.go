@@ -73,7 +73,7 @@ func firstTerm(text string) (t term, rest string) {
 // ending returns the term for a label's last word, which may mean something else there.
 func (m meaning) ending(t term, word, label string) term {
 	switch {
-	case word == "no", word == "nr", word == "num": // "Invoice no."
+	case word == "no" && strings.HasSuffix(label, "."), word == "nr", word == "num": // "Invoice no."
 		return term{name: "number"}
 	case t.kind == number && strings.HasSuffix(label, ")") && !m.has(datum): // "Inbox (3)" counts, and names no other inbox
 		return term{name: word}
@@ -131,7 +131,7 @@ func split(label string) (text, marks string) {
 		switch {
 		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r) && start >= 0,
 			r != ' ' && digitAt(i+utf8.RuneLen(r)) && (digitAt(i-1) || start < 0 && strings.ContainsRune("+-−.<>≤≥", r)),
-			start >= 0 && (r == '+' || r == '#'):
+			start >= 0 && (r == '+' || r == '#' || r == '-' && i == len(label)-1): // C++, C#, A-
 			if start < 0 {
 				start = i
 			}

@@ -46,7 +46,7 @@ func TestLabelsThatNameSomethingElse(t *testing.T) {
 		Next | Back ; Import | Export ; Reply | Reply all ; Zoom in | Zoom out ; Move ↑ | Move ↓ ; Zoom + | Zoom - ; Page < | Page >
 		First name | Last name ; Name | Last name ; Name | Company name ; Name | Username ; Email | Confirm email ; Email | Phone
 		Password | Repeat password ; Old password | New password ; Billing address | Shipping address ; Start date | End date ; From | To
-		Address 1 | Address 2 ; Pay 1.50 | Pay 150 ; +1 | -1 ; Active | Inactive ; Accept | Accept all`, false, true)
+		Address 1 | Address 2 ; Pay 1.50 | Pay 150 ; +1 | -1 ; Active | Inactive ; Accept | Accept all ; Vote | Vote no`, false, true)
 }
 
 func TestLabelsOfWhichWordsTellTooLittle(t *testing.T) {
@@ -55,7 +55,7 @@ func TestLabelsOfWhichWordsTellTooLittle(t *testing.T) {
 		Save | Done ; Save | Store ; Save | Apply now ; Save | Apply coupon ; Save invoice | Submit invoice ; Submit | Submit order
 		Next | Finish ; Phone | Mobile ; Email | Work email ; Plan | Plan A ; Amount ($) | Amount (€) ; Weight (kg) | Weight (lb)
 		Inbox (3) | Inbox (4) ; Search | Go ; Save | Save preferences ; Submit | Submit feedback ; Save coupon | Apply coupon
-		C | C++ ; + | − ; Speichern | Löschen ; Cancel | Cancel order ; Continue | Continue with Google ; Your | My ; Address | Address 2`, false, false)
+		C | C++ ; A | A- ; + | − ; Speichern | Löschen ; Cancel | Cancel order ; Continue | Continue with Google ; Your | My ; Address | Address 2`, false, false)
 	if locate.Reworded("", "") || locate.Reworded("Save", "") || locate.Opposed("Save", "") {
 		t.Error("an empty label says something")
 	}

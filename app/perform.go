@@ -29,7 +29,7 @@ func (a *App) takeDesktop(ctx context.Context, e *errand) (release func(), err e
 	}
 	a.stirUpkeep() // Record stands back
 	var unclaim func()
-	if err = cmp.Or(a.exists(s.Name), a.runnable(s)); err == nil { // it may have waited long
+	if err = cmp.Or(a.exists(s.Name), a.runnable(s), seeing(s, e.cfg)); err == nil { // it may have waited long
 		unclaim, err = a.claim(e.host)
 	}
 	if err != nil {
@@ -70,6 +70,7 @@ func (a *App) performAs(ctx context.Context, e *errand, id string) (api.RunResul
 	job.Aim = func(step int, at host.Rect) {
 		a.events.publish(api.Event{Kind: api.RunTarget, Run: job.ID, Step: step, Bounds: (*api.Rect)(&at)})
 	}
+	endFilm := a.filmRun(e, &job, id)
 	result := replay.Run(ctx, job)
 	marks = append(marks, time.Now())
 	for i := range result.StepsDone {
@@ -98,6 +99,7 @@ func (a *App) performAs(ctx context.Context, e *errand, id string) (api.RunResul
 	out.Status, out.StepsDone, out.Output = string(result.Status), result.StepsDone, result.Output
 	out.Tried = job.Try && (out.OK || result.Tried)
 	out.Trust, out.Duration = string(trust.Tier()), seconds(time.Since(began))
+	endFilm(&out)
 	return out, result, nil
 }
 

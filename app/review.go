@@ -54,7 +54,9 @@ func (a *App) EditSkill(c api.Caller, edit api.SkillEdit) (api.Skill, error) {
 	if err := a.moveSecrets(c, was.Name, s.Name, follow, names); err != nil || s.Name == was.Name {
 		return saved, err
 	}
-	return saved, errors.Join(a.store.RenameTrajectories(was.Name, s.Name), a.DeleteSkill(was.Name))
+	err = a.movePictures(was.Name, s.Name)
+	a.illustrate(s, saved.Steps)
+	return saved, errors.Join(err, a.store.RenameTrajectories(was.Name, s.Name), a.DeleteSkill(was.Name))
 }
 
 // apply changes a skill, and returns its parameters' new names by their old ones.

@@ -63,6 +63,7 @@ func (a *App) describe(s *skill.Skill) (api.Skill, error) {
 		}
 		out.Steps = append(out.Steps, step)
 	}
+	a.illustrate(s, out.Steps)
 	for _, p := range s.Parameters {
 		param := api.Parameter{Name: p.Name, Type: string(p.Type), Example: p.Example, Secret: p.Secret(), Pinned: p.Pinned, Options: p.Options}
 		if p.Secret() {
@@ -172,7 +173,7 @@ func (a *App) SetEnabled(name string, enabled bool) error {
 	return a.store.SetDisabled(name, !enabled)
 }
 
-// DeleteSkill removes a skill with its trust and secrets. Its demonstrations and its audit trail stay.
+// DeleteSkill removes a skill with its trust, secrets and pictures. Its demonstrations and its audit trail stay.
 func (a *App) DeleteSkill(name string) error {
 	a.editing.Lock()
 	defer a.editing.Unlock()
@@ -189,7 +190,7 @@ func (a *App) DeleteSkill(name string) error {
 			err = errors.Join(err, a.vault.Delete(ref))
 		}
 	}
-	return errors.Join(err, a.store.ResetSkill(name, nil, "deleted"))
+	return errors.Join(err, a.erasePictures(name), a.store.ResetSkill(name, nil, "deleted"))
 }
 
 // Runs lists the runs that have ended, newest first.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/leap-app/leap/agent/learn"
+	"github.com/leap-app/leap/agent/picture"
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/config"
@@ -26,6 +27,7 @@ type teaching struct {
 	id, name, goal string
 	release        func()
 	stopped        chan struct{}
+	film           filming
 
 	// Guarded by App.mu.
 	session  *perceive.Session // nil once stopped
@@ -91,7 +93,8 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 	a.stirUpkeep() // Record stands back
 	var session *perceive.Session
 	if err = a.store.StartTrajectory(t.id, t.name, t.goal); err == nil {
-		if session, err = perceive.Start(h, opts); err != nil {
+		if session, err = perceive.Start(t.film.start(h, cfg, opts.Rules), opts); err != nil {
+			t.film.stop(nil)
 			_ = a.store.DeleteTrajectory(t.id) // it is empty, and err says more
 		}
 	}
@@ -134,9 +137,11 @@ func (a *App) warn(t *teaching, text string) {
 
 // saveProgress stores a change to the timeline, and announces the steps as they are now understood.
 func (a *App) saveProgress(t *teaching, change perceive.Change) error {
+	change = t.film.revise(t.timeline, change)
 	t.timeline = append(t.timeline[:change.From], change.Entries...)
 	var steps []string
 	if lesson, _ := learn.Learn(t.name, t.goal, t.timeline); lesson.Skill != nil {
+		picture.Attach(&lesson)
 		for i := range lesson.Skill.Steps {
 			steps = append(steps, lesson.Skill.Steps[i].Describe(lesson.Skill.Examples()))
 		}
@@ -163,6 +168,7 @@ func (a *App) mind(t *teaching, session *perceive.Session, c api.Caller, req api
 		}
 		if fresh, err := a.files.Load(c.Env); err == nil && rules.Set(privacyRules(fresh, req.Fields)) == nil {
 			cfg = fresh // a file that is half edited changes nothing
+			t.film.obey(cfg)
 		}
 		idle := cmp.Or(time.Duration(req.IdleSeconds*float64(time.Second)), cfg.Duration(config.IdleTimeout))
 		if time.Since(session.LastInput()) < idle {
@@ -212,6 +218,7 @@ func (a *App) stopWatching(t *teaching) {
 		return
 	}
 	t.timeline, _ = session.Stop() // finish saves it again, and reports
+	t.timeline = t.film.stop(t.timeline)
 	close(t.stopped)
 	t.release()
 	a.mu.Lock()
@@ -224,6 +231,9 @@ func (a *App) finish(t *teaching, idle string) (end ending) {
 	a.stopWatching(t)
 	if end.err = a.store.SaveEntries(t.id, perceive.Change{Entries: t.timeline, Erase: true}); end.err == nil {
 		end.skill, end.err = a.learn(t.id, t.name, t.goal, t.timeline)
+	}
+	if end.err == nil {
+		a.keepFrames(t, &end.skill)
 	}
 	event := api.Event{Kind: api.TeachStopped, Learned: &end.skill}
 	if idle != "" {
@@ -248,6 +258,7 @@ func (a *App) finish(t *teaching, idle string) (end ending) {
 func (a *App) learn(trajectory, name, goal string, timeline []perceive.Entry) (api.Skill, error) {
 	lesson, err := learn.Learn(name, goal, timeline)
 	if err == nil {
+		picture.Attach(&lesson)
 		_, err = lesson.Skill.Files()
 	}
 	if err != nil {
@@ -285,6 +296,7 @@ func (a *App) TeachPause(pause bool) error {
 	a.mu.Lock()
 	if a.teaching != nil {
 		session = a.teaching.session
+		a.teaching.film.pause(pause)
 	}
 	a.mu.Unlock()
 	switch {
@@ -343,5 +355,5 @@ func (a *App) ForgetSession(id string) error {
 	if err != nil {
 		return err
 	}
-	return a.store.DeleteTrajectory(t.ID)
+	return errors.Join(a.eraseFrames(t.ID), a.store.DeleteTrajectory(t.ID))
 }

@@ -30,22 +30,29 @@ func (h *Host) Caret(ctx context.Context, field host.Ref) (host.Rect, error) {
 	return box.rect(), nil
 }
 
-// Capture implements host.Camera, on a display of 24 or 32 bits.
+// Capture implements host.Camera, on a display of 24 or 32 bits. What is off the screen is left clear.
 func (h *Host) Capture(_ context.Context, area host.Rect) (image.Image, error) {
-	screen := xproto.Setup(h.x.conn).DefaultScreen(h.x.conn)
-	if area = area.Intersect(host.Rect{W: int(screen.WidthInPixels), H: int(screen.HeightInPixels)}); area.Empty() {
-		return nil, errors.New("that area is off the screen")
-	}
-	r, err := xproto.GetImage(h.x.conn, xproto.ImageFormatZPixmap, xproto.Drawable(h.x.root), int16(area.X), int16(area.Y), uint16(area.W), uint16(area.H), ^uint32(0)).Reply()
+	screen, err := xproto.GetGeometry(h.x.conn, xproto.Drawable(h.x.root)).Reply()
 	if err != nil {
 		return nil, err
 	}
-	picture := image.NewRGBA(image.Rect(0, 0, area.W, area.H))
-	if len(r.Data) != len(picture.Pix) {
+	part := area.Intersect(host.Rect{W: int(screen.Width), H: int(screen.Height)})
+	if part.Empty() {
+		return nil, errors.New("that area is off the screen")
+	}
+	r, err := xproto.GetImage(h.x.conn, xproto.ImageFormatZPixmap, xproto.Drawable(h.x.root), int16(part.X), int16(part.Y), uint16(part.W), uint16(part.H), ^uint32(0)).Reply()
+	if err != nil {
+		return nil, err
+	}
+	if len(r.Data) != 4*part.Area() {
 		return nil, fmt.Errorf("pictures need a display of 24 bits, and this one has %d", r.Depth)
 	}
-	for i := 0; i < len(r.Data); i += 4 {
-		picture.Pix[i], picture.Pix[i+1], picture.Pix[i+2], picture.Pix[i+3] = r.Data[i+2], r.Data[i+1], r.Data[i], 0xff
+	picture := image.NewRGBA(image.Rect(0, 0, area.W, area.H))
+	for y := range part.H {
+		from, to := r.Data[4*part.W*y:][:4*part.W], picture.Pix[picture.PixOffset(part.X-area.X, part.Y-area.Y+y):]
+		for i := 0; i < len(from); i += 4 {
+			to[i], to[i+1], to[i+2], to[i+3] = from[i+2], from[i+1], from[i], 0xff
+		}
 	}
 	return picture, nil
 }

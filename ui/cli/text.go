@@ -76,11 +76,17 @@ func printSkill(out io.Writer, s api.Skill) {
 		case st.Commits:
 			fmt.Fprint(w, "  [commits]")
 		}
+		if st.Weaker {
+			fmt.Fprint(w, "  [weaker: by sight]")
+		}
 		for _, e := range st.Expect {
 			fmt.Fprintf(w, "\n       then %s", e)
 		}
 		if fmt.Fprintln(w); st.Doubt != "" {
 			fmt.Fprintf(w, "       doubtful: %s\n", st.Doubt)
+		}
+		if st.Picture != "" {
+			fmt.Fprintf(w, "       picture: %s\n", st.Picture)
 		}
 	}
 	command := "leap run --skill " + s.Name

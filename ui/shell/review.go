@@ -20,6 +20,8 @@ type review struct {
 	busy       bool
 	result     string
 	style      view.Style // of result
+	// picture, if set, shows in place of the review.
+	picture *stepPicture
 }
 
 func (s *Shell) openReview(k api.Skill) {
@@ -95,12 +97,15 @@ func (s *Shell) try(r *review) {
 	})
 }
 
-func (r *review) stepRow(n int, st api.Step) view.Widget {
+func (r *review) stepRow(n int, st api.Step, look func()) view.Widget {
 	deleted, doubtful := slices.Contains(r.edit.Delete, n), st.Doubt != "" && !slices.Contains(r.edit.Confirm, n)
 	text := view.Say(view.Body, stepText(st.Text))
 	var notes []string
 	if st.Commits {
 		notes = append(notes, cmp.Or(map[string]string{"deletes": "It deletes something.", "pays": "It pays.", "sends": "It sends something."}[st.Risk], "It may not be undone."))
+	}
+	if st.Weaker {
+		notes = append(notes, "Weaker: it goes by sight alone.")
 	}
 	if len(st.Expect) > 0 {
 		notes = append(notes, "Then "+stepText(strings.Join(st.Expect, ", and "))+".")
@@ -115,6 +120,7 @@ func (r *review) stepRow(n int, st api.Step) view.Widget {
 		view.Say(view.Secondary, fmt.Sprint(n)).Wide(22),
 		view.Stack(text, view.Say(view.Small, strings.Join(notes, " ")), view.When(doubtful, view.Say(view.Bad, sentence("Is this right? "+sentence(st.Doubt))))).Spaced(1).Growing(),
 		view.When(doubtful, keep.Named(fmt.Sprint("keep ", n), fmt.Sprint("Keep step ", n))),
+		view.When(st.Picture != "", view.Push("Picture", look).Named(fmt.Sprint("picture ", n), fmt.Sprint("Show the picture of step ", n))),
 		button.Wide(84).Named(fmt.Sprint("delete ", n), fmt.Sprint(button.Text, " step ", n)),
 	).Spaced(4)
 }
@@ -136,9 +142,12 @@ func (r *review) parameterRow(i int) view.Widget {
 
 func (s *Shell) reviewWindow() view.Window {
 	r := s.review
+	if r.picture != nil {
+		return r.pictureWindow()
+	}
 	var steps, parameters, warnings []view.Widget
 	for i, st := range r.skill.Steps {
-		steps = append(steps, r.stepRow(i+1, st))
+		steps = append(steps, r.stepRow(i+1, st, func() { s.showPicture(r, i+1, st) }))
 	}
 	for i := range r.skill.Parameters {
 		parameters = append(parameters, r.parameterRow(i))

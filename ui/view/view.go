@@ -20,7 +20,7 @@ const (
 	Rule                 // nothing
 	Text                 // Text, Style, Lines
 	Document             // Text, Height: read-only, and scrolls
-	Picture              // PNG, Width
+	Picture              // PNG, Width, Height: square without one
 	Progress             // Fraction
 	Button               // Text, Primary, Press
 	Check                // Text, On, Press

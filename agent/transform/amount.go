@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"fmt"
 	"math/big"
 	"strings"
 	"unicode"
@@ -11,10 +10,16 @@ import (
 // A style is a way to write a number.
 type style struct {
 	group, point string
-	places       int // -1 keeps the decimals that the number has
+	places       int
 }
 
-// readStyle reads "0", "0.00", "0,*" or "#,##0.00".
+// The places of a style that does not round.
+const (
+	asWritten = -1 // the decimals that the number has
+	asNeeded  = -2 // those without the final zeros
+)
+
+// readStyle reads "0", "0.00", "0,*", "0.#" or "#,##0.00".
 func readStyle(s string) (st style, ok bool) {
 	if rest, grouped := strings.CutPrefix(s, "#"); grouped {
 		if st.group, s, ok = strings.Cut(rest, "##"); !ok || utf8.RuneCountInString(st.group) != 1 {
@@ -26,7 +31,9 @@ func readStyle(s string) (st style, ok bool) {
 	}
 	st.point, st.places = s[:1], len(s)-1
 	if s[1:] == "*" {
-		st.places = -1
+		st.places = asWritten
+	} else if s[1:] == "#" {
+		st.places = asNeeded
 	} else if st.places == 0 || st.places > 12 || strings.Trim(s[1:], "0") != "" {
 		return st, false
 	}
@@ -93,6 +100,9 @@ func (a amount) write(shift int, st style) string {
 		places = st.places
 	}
 	units, decimals, _ := strings.Cut(value.FloatString(max(places, 0)), ".")
+	if st.places == asNeeded {
+		decimals = strings.TrimRight(decimals, "0")
+	}
 	zero := strings.Trim(units+decimals, "0") == ""
 	for i := len(units) - 3; i > 0; i -= 3 {
 		units = units[:i] + st.group + units[i:]
@@ -126,8 +136,11 @@ func sayAmount(s, point string, shift int, form string) string {
 	}
 	st, _ := readStyle(form)
 	sample := amount{units: "1234", decimals: "25"}.write(0, st)
-	if st.places < 0 {
+	switch st.places {
+	case asWritten:
 		return s + " written like " + sample
+	case asNeeded:
+		return s + " written like " + sample + ", without final zeros"
 	}
-	return fmt.Sprintf("%s rounded and written like %s", s, sample)
+	return s + " rounded and written like " + sample
 }

@@ -35,18 +35,23 @@ const (
 // An assembler finds the cheapest plans that write every example's output.
 type assembler struct {
 	*pool
-	startingAt [][]*piece // by their offset in the first output
-	known      []string   // the words that every example has in its inputs, in lower case
+	startingAt [][]*piece      // by their offset in the first output
+	known      map[string]bool // the words and numbers, in lower case, that every example has in its inputs
+	initials   map[string]bool // the same for first letters
+	derived    map[string]bool // the texts, in lower case, that a plain piece makes in every example
 	memo       map[string][]*plan
 }
 
 // assemble returns the best plans that use an input, best first.
 func (p *pool) assemble() []*plan {
 	out := p.examples[0].Out
-	a := assembler{pool: p, startingAt: make([][]*piece, len(out)+1), memo: map[string][]*plan{}}
+	a := assembler{pool: p, startingAt: make([][]*piece, len(out)+1), derived: map[string]bool{}, memo: map[string][]*plan{}}
 	for _, piece := range cheapest(p.pieces, len(p.pieces)) {
-		if !p.wanted(piece.values) || !strings.ContainsFunc(strings.Join(piece.values, ""), isAlnum) && len(distinct(piece.values, 2)) == 1 && piece.values[0] != out {
+		if !p.budget.spend(len(out)) || !p.wanted(piece.values) || !strings.ContainsFunc(strings.Join(piece.values, ""), isAlnum) && len(distinct(piece.values, 2)) == 1 && piece.values[0] != out {
 			continue
+		}
+		if s := piece.values[0]; piece.cost() <= 22 && len(distinct(piece.values, 2)) == 1 && (piece.ways[0].grain != sliver || only(s, isDigit)) {
+			a.derived[strings.ToLower(s)] = true
 		}
 		for at := 0; at <= len(out); at++ {
 			if strings.HasPrefix(out[at:], piece.values[0]) && len(a.startingAt[at]) < 80 {
@@ -54,15 +59,27 @@ func (p *pool) assemble() []*plan {
 			}
 		}
 	}
-	for i, e := range p.examples {
-		all := strings.ToLower(strings.Join(e.In, " "))
-		words := slices.Concat(texts(all, runs(all, isLetter)), texts(all, runs(all, isDigit)))
-		if i > 0 {
-			words = slices.DeleteFunc(words, func(w string) bool { return !slices.Contains(a.known, w) })
-		}
-		a.known = distinct(words, 200)
-	}
+	a.known = p.inEvery(func(word string) string { return word })
+	a.initials = p.inEvery(func(word string) string { return strings.TrimFunc(head(word), isDigit) })
 	return a.from(make([]int, len(p.examples)), leadNone, false)
+}
+
+// inEvery finds what key makes of some word or number in the inputs of every example.
+func (p *pool) inEvery(key func(string) string) map[string]bool {
+	var common map[string]bool
+	for i := range p.examples {
+		found := map[string]bool{}
+		for _, in := range p.inputs {
+			s := strings.ToLower(in.values[i])
+			for _, word := range slices.Concat(texts(s, runs(s, isLetter)), texts(s, runs(s, isDigit))) {
+				if k := key(word); i == 0 || common[k] {
+					found[k] = true
+				}
+			}
+		}
+		common = found
+	}
+	return common
 }
 
 // from gives the best plans for the rest of the outputs. used says that an input has been used already.
@@ -79,7 +96,7 @@ func (a *assembler) from(at []int, before lead, used bool) []*plan {
 		return []*plan{{}}
 	}
 	best, ok := a.memo[string(key)]
-	if ok || done {
+	if ok || done || a.budget.left <= 0 {
 		return best
 	}
 	follow := func(values []string, ways []way, extra int, kind lead) {
@@ -109,13 +126,16 @@ func (a *assembler) from(at []int, before lead, used bool) []*plan {
 		if inside {
 			extra += 3
 		}
+		if s := piece.values[0]; s != strings.TrimSpace(s) && s != a.examples[0].Out && len(distinct(piece.values, 2)) == 1 {
+			extra += 12 // a stray space, which the next value will lack
+		}
 		if !inside || kind != leadShort || before != leadText {
 			follow(piece.values, piece.ways, extra, kind)
 		}
 	}
 	if before != leadText && (before != leadShort || !inside) {
 		rest := a.examples[0].Out[at[0]:]
-		for end := 1; end <= len(rest); end++ {
+		for end := 1; end <= len(rest) && a.budget.spend(1); end++ {
 			if end == len(rest) || utf8.RuneStart(rest[end]) && len(a.startingAt[at[0]+end]) > 0 {
 				s := rest[:end]
 				follow(slices.Repeat([]string{s}, len(at)), []way{{expr: text(s), cost: a.textCost(s, inside)}}, 0, leadText)
@@ -128,23 +148,26 @@ func (a *assembler) from(at []int, before lead, used bool) []*plan {
 
 // textCost is the cost of fixed text. Text that the inputs also have was more likely taken from them.
 func (a *assembler) textCost(s string, inside bool) int {
-	a.budget.spend(4 * len(s))
-	cost := 2 + 2*countRunes(s, isLetter) + 4*countRunes(s, isDigit)
+	a.budget.spend(20 * len(s))
+	letters := countRunes(s, isLetter)
+	cost := 2 + 2*letters + 4*countRunes(s, isDigit)
 	if inside {
 		cost += 3
 	}
-	s = strings.ToLower(s)
-	for _, word := range slices.Concat(texts(s, runs(s, isLetter)), texts(s, runs(s, isDigit))) {
-		switch {
-		case len(distinct(a.folded, 2)) > 1:
-		case len(word) > 1 && slices.Contains(a.known, word):
-			cost += 20
-		case len(word) == 1 && slices.ContainsFunc(a.known, func(w string) bool { return w[0] == word[0] }):
-			cost += 22 // an initial
-		case slices.ContainsFunc(a.known, func(w string) bool {
-			return len(w) > 2 && len(word) > 2 && (strings.Contains(word, w) || strings.Contains(w, word))
-		}):
-			cost += 16
+	if at := strings.Index(s, "@"); at >= 0 { // the com of a fixed domain is not the input's
+		name, _, _ := strings.Cut(s[at:], ".")
+		s = s[:at] + name
+	}
+	for _, written := range slices.Concat(texts(s, runs(s, isLetter)), texts(s, runs(s, isDigit))) {
+		switch word := strings.ToLower(written); {
+		case len(word) > 2 && a.known[word]:
+			cost += 40
+		case len(word) > 1 && (a.known[word] || a.derived[word]):
+			cost += 26
+		case a.initials[word] && (word != written || letters == 1):
+			cost += 26
+		case a.known[word]:
+			cost += 8
 		}
 	}
 	return cost
@@ -177,36 +200,4 @@ func (p *plan) rule() Rule {
 		}
 	}
 	return Rule{concat(exprs)}
-}
-
-// strong reports whether the inputs explain most of the outputs, in a way that chance would not.
-func (p *plan) strong() bool {
-	parts := p.parts()
-	var explained, total, letters, initialed int
-	seen := map[string]bool{}
-	for i := range p.values {
-		out := ""
-		for _, part := range parts {
-			out += part.values[i]
-		}
-		if seen[out] {
-			continue
-		}
-		seen[out], total = true, total+countRunes(out, isAlnum)
-		for _, part := range parts {
-			s := part.values[i]
-			n, varies := countRunes(s, isAlnum), len(distinct(part.values, 2)) > 1
-			switch {
-			case part.expr.literal():
-			case varies && part.cost < 30, part.grain == solid && n > 1, part.grain == sliver && (n > 5 || n > 3 && only(s, isDigit)):
-				explained, letters = explained+n, letters+countRunes(s, isLetter)
-			case part.grain == initial && s == strings.ToUpper(s) || part.grain == initial && len(parts) > 1:
-				initialed += n
-			}
-		}
-	}
-	if explained > 0 || initialed == total && len(parts) <= 2 || initialed == total && p.total < 45 {
-		explained, letters = explained+initialed, letters+initialed
-	}
-	return (explained >= 3 || letters >= 2) && (2*explained >= total || explained >= 7 && 4*explained >= total)
 }

@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	branchCost = 20
-	maxSplits  = 8 // ways of dividing the examples that are searched
+	branchCost   = 20
+	cheapestSide = chainBonus + 2 // a copy
+	maxSplits    = 8              // ways of dividing the examples that are searched
 )
 
 // A split divides the examples in two, with the conditions that do so.
@@ -17,29 +18,35 @@ type split struct {
 	conditions []way
 }
 
-// branched finds a rule with one condition, each side of which has at least least examples.
-func branched(examples []Example, least int, b *budget) (best finding, ok bool) {
+// branched finds a rule with two sides, each with at least least examples, that costs less than limit.
+func branched(examples []Example, least, limit int, b *budget) (best finding, ok bool) {
+	if best, ok = layered(examples, least, b); ok && best.cost < limit {
+		limit = best.cost
+	} else {
+		ok = false
+	}
 	for _, s := range splitsOf(examples, b) {
 		var sides [2][]Example
 		for i, e := range examples {
 			k := strings.IndexByte("yn", s.holds[i])
 			sides[k] = append(sides[k], e)
 		}
-		if min(len(sides[0]), len(sides[1])) < least {
+		cost := branchCost + s.conditions[0].cost
+		if min(len(sides[0]), len(sides[1])) < least || cost+2*cheapestSide >= limit {
 			continue
 		}
-		// A fixed text is believed if two examples show it, or if it stands for an input that is empty.
+		// A fixed text is believed if two examples show it, if it stands for an empty input, or if it answers a comparison of inputs.
 		first := s.conditions[0].expr
-		f, found := side(sides[0], first.op == "is" && first.args[1].literal(), b)
-		if !found {
+		f, found := side(sides[0], first.op == "is" || !first.args[1].literal(), b)
+		if cost += f.cost; !found || cost+cheapestSide >= limit {
 			continue
 		}
-		g, found := side(sides[1], len(f.rules[0].Inputs()) == 0 && len(examples) > 2, b)
-		cost := branchCost + s.conditions[0].cost + f.cost + g.cost
-		if !found || ok && cost >= best.cost {
+		g, found := side(sides[1], len(f.rules[0].Inputs()) == 0 && (len(examples) > 2 || !first.args[1].literal()), b)
+		if cost += g.cost; !found || cost >= limit || f.rules[0].String() == g.rules[0].String() {
 			continue
 		}
 		best, ok = finding{cost: cost, strong: f.strong && g.strong && min(len(sides[0]), len(sides[1])) > 1}, true
+		limit = cost
 		add := func(c *node, yes, no Rule) { best.rules = append(best.rules, Rule{c.call("then", yes.root, no.root)}) }
 		for _, c := range s.conditions {
 			add(c.expr, f.rules[0], g.rules[0])
@@ -52,6 +59,37 @@ func branched(examples []Example, least int, b *budget) (best finding, ok bool) 
 		}
 	}
 	return best, ok
+}
+
+// layered finds a rule for one form of input, with another for the examples that it refuses: phones of two lengths, say.
+func layered(examples []Example, least int, b *budget) (finding, bool) {
+	f, ok := search(examples[:1], b)
+	if !ok || !f.strong || len(examples) < 3 {
+		return finding{}, false
+	}
+	var refused []Example
+	for _, e := range examples {
+		if out, err := f.rules[0].Apply(e.In); err != nil {
+			refused = append(refused, e)
+		} else if out != e.Out {
+			return finding{}, false
+		}
+	}
+	if min(len(refused), len(examples)-len(refused)) < max(least, 1) {
+		return finding{}, false
+	}
+	g, ok := straight(refused, b)
+	if !ok || !g.strong {
+		return finding{}, false
+	}
+	both := finding{cost: branchCost + f.cost + g.cost, strong: true}
+	for _, r := range g.rules {
+		both.rules = append(both.rules, Rule{f.rules[0].root.call("else", r.root)})
+	}
+	for _, r := range f.rules[1:] {
+		both.rules = append(both.rules, Rule{r.root.call("else", g.rules[0].root)})
+	}
+	return both, true
 }
 
 // side finds the rules for one side of a condition. One example must be explained well, since something explains any.
@@ -80,8 +118,9 @@ func splitsOf(examples []Example, b *budget) []*split {
 		if count == 0 || count == len(examples) {
 			continue
 		}
-		if arg := c.expr.args[1]; count == 1 && c.expr.op != "holds" && strings.ContainsFunc(arg.text, isAlnum) {
-			continue // any one example has a word of its own
+		if arg := c.expr.args[1]; count == 1 && c.expr.op != "holds" && strings.ContainsFunc(arg.text, isAlnum) &&
+			slices.ContainsFunc(examples, func(e Example) bool { return len(arg.text) < 2 || !strings.Contains(e.Out, arg.text) }) {
+			continue // any one example has a word of its own; it counts only if the others were given that word
 		}
 		i := slices.IndexFunc(found, func(s *split) bool { return s.holds == string(holds) })
 		if i < 0 {

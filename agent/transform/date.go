@@ -53,10 +53,10 @@ func readMonth(s string) (moment, error) {
 func (m *moment) cutTime(s string) (rest string, ok bool) {
 	to := strings.IndexByte(s, ':')
 	if to < 0 { // 5 pm
-		to = len(strings.TrimRight(strings.TrimSuffix(strings.TrimSuffix(strings.ReplaceAll(s, ".", " "), "am"), "pm"), " "))
 		if !strings.HasSuffix(s, "am") && !strings.HasSuffix(s, "pm") {
 			return s, true
 		}
+		to = len(strings.TrimRight(s[:len(s)-2], " "))
 	}
 	rest, tail := strings.TrimRightFunc(s[:to], isDigit), s[to:]
 	if digits := to - len(rest); digits < 1 || digits > 2 || strings.HasSuffix(rest, ".") {

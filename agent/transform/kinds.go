@@ -14,7 +14,7 @@ type kind struct {
 }
 
 func kinds() []string {
-	return []string{"number", "digits", "decimal", "letters", "alphanumeric", "capitals", "capital", "capitalised", "code", "email", "date", "brackets", "tag"}
+	return []string{"number", "digits", "decimal", "letters", "alphanumeric", "capitals", "capital", "capitalised", "code", "email", "host", "site", "date", "brackets", "tag"}
 }
 
 // kindNamed gives the zero kind for an unknown name.
@@ -51,6 +51,10 @@ func kindNamed(name string) kind {
 				return strings.Contains(domain, ".")
 			})
 		}}
+	case "host":
+		return kind{"host name", "host names", 6, func(s string) []span { return hosts(s, "") }}
+	case "site":
+		return kind{"host name without www", "host names without www", 7, func(s string) []span { return hosts(s, "www.") }}
 	case "date":
 		return kind{"date", "dates", 8, dates}
 	case "brackets":
@@ -75,6 +79,18 @@ func bareWords(s string) []span {
 	return found
 }
 
+// hosts finds the host names of web addresses, less a prefix.
+func hosts(s, less string) []span {
+	var found []span
+	for _, at := range runs(s, func(r rune) bool { return isAlnum(r) || r == '.' || r == '-' }) {
+		if name := strings.TrimRight(s[at.from:at.to], "."); strings.HasSuffix(s[:at.from], "//") || strings.HasPrefix(name, "www.") {
+			end := at.from + len(name)
+			found = append(found, span{end - len(strings.TrimPrefix(name, less)), end})
+		}
+	}
+	return found
+}
+
 // numbers finds numbers with their signs, thousands and decimals.
 func numbers(s string) []span {
 	var found []span
@@ -82,7 +98,7 @@ func numbers(s string) []span {
 	for _, at := range runs(s, isDigit) {
 		if n := len(found) - 1; n >= 0 && found[n].to == at.from-1 && !decimals {
 			if mark := s[at.from-1]; mark == '.' || mark == ',' {
-				found[n].to, decimals = at.to, mark == '.' && at.to-at.from != 3 || mark == '.' && !strings.HasPrefix(s[at.to:], ",")
+				found[n].to, decimals = at.to, at.to-at.from != 3
 				continue
 			}
 		}
@@ -110,6 +126,17 @@ func capitals(s string, asWords bool) []span {
 			to = end
 		}
 		found = append(found, span{i, to})
+	}
+	return found
+}
+
+// humps finds the empty places where a capital follows a small letter.
+func humps(s string) []span {
+	var found []span
+	for i, r := range s {
+		if unicode.IsUpper(r) && unicode.IsLower(lastRune(s[:i])) {
+			found = append(found, span{i, i})
+		}
 	}
 	return found
 }

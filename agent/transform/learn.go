@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,7 @@ const (
 	maxExamples = 1000
 	maxStudied  = 8 // examples searched together; the others only check the result
 	roundWork   = 600_000
-	allWork     = 20_000_000
+	allWork     = 12_000_000
 	manyShown   = 5 // with this many examples, one in as many may be a slip
 )
 
@@ -56,9 +57,13 @@ func Learn(examples []Example) (Learned, bool) {
 	if !ok && len(examples) >= manyShown {
 		f, ok = forgiving(examples, b)
 	}
-	// A branch must be simpler than a rule without one, and show more than a slip would.
-	if slips := misses(f, examples); !ok || len(slips) > 1 || len(slips) == 0 && f.cost > branchCost+10 {
-		if g, found := branched(shown, min(len(slips), 2), b); found && (!ok || len(slips) > 0 || g.cost < f.cost) {
+	// Two sides must be simpler than a rule with one, and each must show more than a slip would.
+	slips, limit := misses(f, examples), math.MaxInt
+	if ok && len(slips) == 0 {
+		limit = f.cost
+	}
+	if len(shown) > 1 && len(slips) != 1 && limit > branchCost+2*cheapestSide {
+		if g, found := branched(shown, min(len(slips), 2), limit, b); found {
 			f, ok = g, true
 		}
 	}
@@ -70,14 +75,15 @@ func Learn(examples []Example) (Learned, bool) {
 	if _, err := Parse(f.rules[0].String()); err != nil { // too large to be stored
 		return Learned{}, false
 	}
-	slips := misses(f, examples)
+	slips = misses(f, examples)
 	var kept []Example
 	for i, e := range examples {
 		if !slices.Contains(slips, i) {
 			kept = append(kept, e)
 		}
 	}
-	return Learned{Rule: f.rules[0], Rivals: rivals(f.rules, kept), Slips: slips, Strong: f.strong}, true
+	rule, rivals := contest(f.rules, kept)
+	return Learned{Rule: rule, Rivals: rivals, Slips: slips, Strong: f.strong}, true
 }
 
 func different(examples []Example) []Example {

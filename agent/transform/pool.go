@@ -105,7 +105,8 @@ func gather(examples []Example, b *budget) *pool {
 	}
 	p.inputs = slices.Clone(p.pieces)
 	p.joinInputs()
-	p.round(p.inputs, func(from *piece) {
+	sources := p.likeliestInputs()
+	p.round(sources, func(from *piece) {
 		for _, m := range slices.Concat(p.selections(from), p.anchored(from), p.steered(from)) {
 			p.try(from, m, false)
 		}
@@ -116,13 +117,14 @@ func gather(examples []Example, b *budget) *pool {
 		}
 	})
 	selected := len(p.pieces)
-	p.round(cheapest(p.pieces, 40), func(from *piece) {
+	sources = append(sources, p.pieces[len(p.inputs):]...)
+	p.round(cheapest(sources, 40), func(from *piece) {
 		for _, m := range p.cleanings(from) {
 			p.try(from, m, false)
 		}
 	})
 	cleaned := cheapest(p.pieces[selected:], 30)
-	p.round(append(cheapest(p.pieces[:selected], 100), cleaned...), func(from *piece) {
+	p.round(append(cheapest(sources, 100), cleaned...), func(from *piece) {
 		for _, m := range slices.Concat(p.formats(from), p.cuts(from), p.edits(from)) {
 			p.try(from, m, true)
 		}
@@ -138,6 +140,34 @@ func gather(examples []Example, b *budget) *pool {
 		}
 	})
 	return p
+}
+
+// likeliestInputs picks the inputs to look into: the six with the most in common with the outputs. The others can be used whole.
+func (p *pool) likeliestInputs() []*piece {
+	shared := map[*piece]int{}
+	for _, in := range p.inputs {
+		for i, s := range in.values {
+			p.budget.spend(20 * len(s))
+			if len(s) <= 64 && len(dates(s)) > 0 {
+				shared[in] += 4
+			}
+			s, best := strings.ToLower(s), 0
+			for at := range s {
+				for at+best < len(s) && strings.Contains(p.folded[i], s[at:at+best+1]) {
+					best++
+				}
+			}
+			shared[in] += best
+			for _, word := range texts(s, runs(s, isAlnum)) {
+				if len(word) > 1 && strings.Contains(p.folded[i], word) {
+					shared[in] += 2 * len(word)
+				}
+			}
+		}
+	}
+	inputs := slices.Clone(p.inputs)
+	slices.SortStableFunc(inputs, func(a, b *piece) int { return cmp.Compare(shared[b], shared[a]) })
+	return inputs[:min(len(inputs), 6)]
 }
 
 func (p *pool) round(pieces []*piece, grow func(*piece)) {
@@ -257,10 +287,20 @@ func (p *pool) joinInputs() {
 	if len(p.inputs) < 2 || !slices.ContainsFunc(p.examples, func(e Example) bool { return slices.ContainsFunc(e.In, blank) }) {
 		return
 	}
-	var used []*node
-	for _, in := range p.inputs {
-		if p.wanted(in.values) {
-			used = append(used, in.ways[0].expr)
+	var used, empty []*node // an input that is always empty counts only between two that are used
+	for i := range p.examples[0].In {
+		values := make([]string, len(p.examples))
+		for j, e := range p.examples {
+			values[j] = e.In[i]
+		}
+		if blank(strings.Join(values, "")) {
+			empty = append(empty, input(i))
+		} else if !p.wanted(values) {
+			empty = nil
+		} else if len(used) == 0 {
+			used, empty = []*node{input(i)}, nil
+		} else {
+			used, empty = append(append(used, empty...), input(i)), nil
 		}
 	}
 	for i := 0; len(used) > 1 && i < len(p.marks); i++ {
@@ -269,6 +309,10 @@ func (p *pool) joinInputs() {
 		for j, e := range p.examples {
 			values[j], _ = expr.eval(e.In)
 		}
-		p.add(values, way{expr: expr, cost: 4 + chainBonus*len(used)})
+		if slices.ContainsFunc(used, func(in *node) bool {
+			return slices.ContainsFunc(p.examples, func(e Example) bool { return blank(e.In[in.input]) })
+		}) {
+			p.add(values, way{expr: expr, cost: 2 + 3*len(used)})
+		}
 	}
 }

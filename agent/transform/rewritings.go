@@ -8,12 +8,23 @@ import (
 
 // cleanings proposes rewritings that may need another after them.
 func (p *pool) cleanings(from *piece) []move {
-	moves := []move{do(8, "trim"), do(9, "squeeze"), do(10, "plain"), do(11, "unpad"), do(12, "initials", "").as(initial),
-		do(13, "keep", "digits", ""), do(17, "keep", "letters", ""), do(15, "keep", "alphanumeric", ""), do(18, "keep", "capital", "").as(initial),
-		do(16, "drop", "digits"), do(19, "drop", "letters"), do(16, "drop", "brackets"), do(12, "drop", "tag")}
+	moves := []move{do(8, "trim"), do(9, "squeeze"), do(10, "plain"), do(11, "unpad"), do(12, "drop", "tag")}
+	// What is done to every one of a kind is unlikely where there is only one.
+	each := func(cost int, op, name string, args ...any) move {
+		if from.most(func(s string) int { return len(kindNamed(name).find(s)) }) < 2 {
+			cost += 5
+		}
+		return do(cost, op, append([]any{name}, args...)...)
+	}
+	moves = append(moves, each(13, "keep", "digits", ""), each(17, "keep", "letters", ""), each(17, "keep", "alphanumeric", ""),
+		each(18, "keep", "capital", "").as(initial), each(16, "drop", "digits"), each(19, "drop", "letters"), each(13, "drop", "brackets"))
 	for _, mark := range p.marks {
-		moves = append(moves, do(12, "initials", mark).as(initial), do(18, "keep", "digits", mark),
-			do(18, "keep", "alphanumeric", mark), do(20, "keep", "capitalised", mark))
+		moves = append(moves, each(18, "keep", "digits", mark), each(22, "keep", "alphanumeric", mark), do(13, "splitCase", mark))
+	}
+	if from.most(func(s string) int { return len(strings.Fields(s)) }) > 1 && from.every(func(s string) bool { return isLetter(firstRune(head(s))) }) {
+		for _, mark := range append([]string{""}, p.marks...) {
+			moves = append(moves, do(12, "initials", mark).as(initial), do(14, "endInitials", mark).as(initial))
+		}
 	}
 	var marks []string
 	var gone []any
@@ -29,6 +40,9 @@ func (p *pool) cleanings(from *piece) []move {
 		}
 	}
 	for _, old := range distinct(marks, 8) {
+		if len(old) > 1 && strings.Trim(old, " ") == "" {
+			continue // squeeze does that
+		}
 		moves = append(moves, do(12, "remove", old))
 		for _, with := range p.marks {
 			moves = append(moves, do(12, "replace", old, with))
@@ -37,7 +51,7 @@ func (p *pool) cleanings(from *piece) []move {
 	if gone = distinct(gone, 8); len(gone) > 1 {
 		moves = append(moves, do(13+2*len(gone), "remove", gone...))
 	}
-	return moves
+	return dearer(moves, from.asText())
 }
 
 // cuts proposes to take, by counting characters, what the output has of a piece.
@@ -58,13 +72,17 @@ func (p *pool) cuts(from *piece) []move {
 			continue
 		}
 		for j := i + 1; j <= n && p.budget.spend(20) && strings.Contains(p.folded[example], strings.ToLower(s[at[i]:at[j]])); j++ {
+			added := len(moves)
 			switch {
 			case i == 0 && j > 1 && j < n:
 				moves = append(moves, do(19+j/4, "chars", 1, j).as(sliver), do(19+min(n-j, 5)+shorter(j, n-j), "chars", 1, j-n-1).as(sliver))
 			case i > 0 && j == n:
 				moves = append(moves, do(19+(n-i)/4, "chars", i-n, -1).as(sliver), do(19+min(i, 5)+shorter(n-i, i), "chars", i+1, -1).as(sliver))
 			case i > 0 && from.cost() <= 14 && (j-i > 1 || len(p.examples) > 1):
-				moves = append(moves, do(25, "chars", i+1, j).as(sliver), do(29, "chars", i-n, j-n-1).as(sliver), do(26+min(i+n-j, 6)-2, "chars", i+1, j-n-1).as(sliver))
+				moves = append(moves, do(25, "chars", i+1, j).as(sliver), do(29, "chars", i-n, j-n-1).as(sliver), do(24+min(i+n-j, 6), "chars", i+1, j-n-1).as(sliver))
+			}
+			if strings.Contains(s[at[i]:at[j]], " ") && !strings.ContainsFunc(s, isDigit) {
+				dearer(moves[added:], 20) // words are not of one length
 			}
 		}
 	}
@@ -101,23 +119,19 @@ func (p *pool) edits(from *piece) []move {
 		for start+end < min(len(s), len(out)) && s[len(s)-1-end] == out[len(out)-1-end] {
 			end++
 		}
-		if start+end == 0 || s == out {
+		for start > 0 && start < len(s) && !utf8.RuneStart(s[start]) {
+			start--
+		}
+		if s == out {
 			continue
 		}
 		if len(out) < len(s) && strings.HasSuffix(s, out) {
 			moves = append(moves, trimming("trimStart", s[:len(s)-len(out)], s, len(s)-len(out)))
 		}
-		if old := s[start : len(s)-end]; old != "" && len(old) <= 12 && utf8.ValidString(old) && start+end > len(old) {
-			with := out[start : len(out)-end]
-			if cost := 26 + len(old) + len(with); with == "" {
-				moves = append(moves, do(cost, "remove", old).as(sliver))
-			} else if len(with) <= 12 && (len(p.examples) > 1 || only(old, isMark)) {
-				moves = append(moves, do(cost, "replace", old, with).as(sliver))
-			}
-			if only(old, isMark) {
-				moves = append(moves, do(19, "replaceFirst", old, with))
-			}
+		if old := s[start : len(s)-end]; only(old, isMark) && utf8.ValidString(old) {
+			moves = append(moves, do(19, "replaceFirst", old, out[start:len(out)-end]))
 		}
+		moves = append(moves, p.substitutions(s, out, start)...)
 		if len(out) < len(s) && start == len(out) {
 			moves = append(moves, trimming("trimEnd", s[start:], s, start))
 		}
@@ -125,6 +139,36 @@ func (p *pool) edits(from *piece) []move {
 	}
 	if dropped = distinct(dropped, 7); len(dropped) > 0 && len(dropped) < 7 {
 		moves = append(moves, do(15+4*len(dropped), "removeWords", dropped...))
+	}
+	return moves
+}
+
+// substitutions proposes the replacements of a short text that turn s into out. They first differ at byte start.
+func (p *pool) substitutions(s, out string, start int) []move {
+	var moves []move
+	for from := start; from >= max(0, start-1); from-- {
+		for to := start + 1; to <= min(len(s), from+8) && p.budget.spend(2*len(s)); to++ {
+			old := s[from:to]
+			n := strings.Count(s, old)
+			size := len(old) + (len(out)-len(s))/n
+			if size < 0 || size > 8 || from+size > len(out) || 2*n*len(old) > len(s) {
+				continue
+			}
+			with := out[from : from+size]
+			if !utf8.ValidString(old) || !utf8.ValidString(with) || strings.ReplaceAll(s, old, with) != out {
+				continue
+			}
+			m := do(16+len(old), "replace", old, with)
+			if with == "" {
+				m = do(16+len(old), "remove", old)
+			}
+			if strings.ContainsFunc(old, isAlnum) && (n == 1 || only(old, isLetter) && len(p.examples) == 1) { // any two texts that differ in one place have such a replacement
+				if m.cost, m.grain = m.cost+10+size, sliver; len(p.examples) == 1 && with != "" {
+					continue
+				}
+			}
+			moves = append(moves, m)
+		}
 	}
 	return moves
 }
@@ -152,7 +196,7 @@ func wordSwap(s, out string) []move {
 				countRunes(with, isLetter) == 1 && strings.EqualFold(head(old), head(with)) || plain(old) == with {
 				return nil
 			}
-			return []move{do(17, "replaceWord", old, with)}
+			return []move{do(17+4*countRunes(with, isMark), "replaceWord", old, with)}
 		}
 	}
 	return nil

@@ -8,27 +8,35 @@ import (
 
 const maxRivals = 4
 
-// rivals picks, from the rules after the first, those that fit the examples and are not another spelling of one before them.
-func rivals(rules []Rule, examples []Example) []Rule {
-	if len(rules) < 2 {
-		return nil
+// An answer is what a rule makes of a probe.
+type answer struct {
+	out string
+	ok  bool
+}
+
+func (a answer) contradicts(b answer) bool { return a.ok && b.ok && a.out != b.out }
+
+func agree(a, b []answer) bool {
+	return slices.EqualFunc(a, b, func(a, b answer) bool { return !a.contradicts(b) })
+}
+
+// contest picks the first rule's rivals from the others: those that fit the examples and are not another spelling of one before them.
+// Where there are too many, those that doubt an answer that no other doubts come first.
+func contest(rules []Rule, examples []Example) (best Rule, rivals []Rule) {
+	best = rules[0]
+	if len(rules) == 1 || best.root.op == "lookup" {
+		return best, append(rivals, rules[1:min(len(rules), maxRivals+1)]...)
 	}
 	var used []int
 	for _, r := range rules {
 		used = append(used, r.Inputs()...)
 	}
 	probes := probesLike(examples, distinct(used, 8))
-	type answer struct {
-		out string
-		ok  bool
-	}
-	var chosen []Rule
 	var known [][]answer
+	var echoes []Rule
+	doubted := make([]bool, len(probes))
 	for _, r := range rules {
-		if len(chosen) > maxRivals || slices.ContainsFunc(examples, func(e Example) bool { return !r.fits(e) }) {
-			continue
-		}
-		if _, err := Parse(r.String()); err != nil {
+		if _, err := Parse(r.String()); err != nil || slices.ContainsFunc(examples, func(e Example) bool { return !r.fits(e) }) {
 			continue
 		}
 		answers := make([]answer, len(probes))
@@ -36,16 +44,33 @@ func rivals(rules []Rule, examples []Example) []Rule {
 			out, err := r.root.eval(in)
 			answers[i] = answer{out, err == nil}
 		}
-		if !slices.ContainsFunc(known, func(other []answer) bool {
-			return slices.EqualFunc(answers, other, func(a, b answer) bool { return !a.ok || !b.ok || a.out == b.out })
-		}) || r.root.op == "lookup" {
-			chosen, known = append(chosen, r), append(known, answers)
+		if len(known) > 0 && otherOrder(best.root, r.root) && agree(known[0], answers) {
+			best = Rule{best.root.call("else", r.root)}
+		}
+		if slices.ContainsFunc(known, func(other []answer) bool { return agree(answers, other) }) {
+			continue
+		}
+		known = append(known, answers)
+		fresh := false
+		for i, a := range answers {
+			if a.contradicts(known[0][i]) && !doubted[i] {
+				doubted[i], fresh = true, true
+			}
+		}
+		if fresh {
+			rivals = append(rivals, r)
+		} else if len(known) > 1 {
+			echoes = append(echoes, r)
 		}
 	}
-	if len(chosen) < 2 {
-		return nil
-	}
-	return chosen[1:]
+	rivals = append(rivals, echoes...)
+	return best, rivals[:min(len(rivals), maxRivals)]
+}
+
+// otherOrder reports whether two rules read a date, one with the day first and one with the month first.
+// If they always agree, as when they swap the two, the order does not matter and both can be taken.
+func otherOrder(a, b *node) bool {
+	return (a.op == "date" || a.op == "shortDate") && a.op == b.op && a.args[1].text == dayFirst && b.args[1].text == monthFirst
 }
 
 // probesLike makes inputs that might come next: those of the examples, each changed in one way.

@@ -26,6 +26,11 @@ func separators(s string) []string {
 			found = append(found, run)
 		}
 	}
+	for _, escape := range [...]string{`\t`, `\n`} {
+		if strings.Contains(s, escape) {
+			found = append(found, escape)
+		}
+	}
 	return distinct(found, 12)
 }
 
@@ -49,48 +54,117 @@ func far(n int) int {
 	return 3 - n
 }
 
+// every reports whether all of a piece's values, empty ones apart, are so.
+func (p *piece) every(so func(string) bool) bool {
+	return !slices.ContainsFunc(p.values, func(s string) bool { return s != "" && !so(s) })
+}
+
+// most is the highest count among a piece's values.
+func (p *piece) most(count func(string) int) (n int) {
+	for _, s := range p.values {
+		n = max(n, count(s))
+	}
+	return n
+}
+
+// asText is the cost of treating as mere text what is plainly a date, or a number with decimals or thousands.
+func (p *piece) asText() int {
+	switch {
+	case p.every(func(s string) bool { _, err := readMoment(s, evident, 0); return err == nil }):
+		return 8
+	case p.every(func(s string) bool {
+		_, err := readAmount(s, ".")
+		_, err2 := readAmount(s, ",")
+		return (err == nil || err2 == nil) && strings.ContainsAny(s, ".,")
+	}):
+		return 4
+	}
+	return 0
+}
+
+func dearer(moves []move, by int) []move {
+	for i := range moves {
+		moves[i].cost += by
+	}
+	return moves
+}
+
 // selections proposes ways to take a part of a piece.
 func (p *pool) selections(from *piece) []move {
-	var moves []move
 	var marks []string
-	count, divided := 0, 0
+	divided := 0
 	for _, s := range from.values {
-		count, marks = max(count, len(strings.Fields(s))), append(marks, separators(s)...)
+		marks = append(marks, separators(s)...)
 		if strings.ContainsAny(s, dividers+"(:") || strings.Contains(s, " - ") {
 			divided = 5 // a person would go by the fields
 		}
 	}
-	for _, n := range positions(count, 8) {
-		moves = append(moves, do(10+far(n)+divided*min(max(n, -n), 3), "word", n))
-	}
-	for n := 2; n <= min(count, 6); n++ {
-		moves = append(moves, do(8+2*n+divided, "words", n, -1), do(8+2*n+divided, "words", 1, -n),
-			do(11+2*n+divided, "words", 1, n), do(11+2*n+divided, "words", -n, -1), do(12+2*n+divided, "words", 2, -n))
-	}
+	moves := slices.Concat(wordings(from, divided), dearer(p.findings(from), divided/2))
 	for _, mark := range distinct(marks, 12) {
 		moves = append(moves, splits(from, mark)...)
 	}
 	for _, pair := range [...]string{"()", "[]", "<>", "{}", `""`, "''", "><"} {
 		if slices.Contains(marks, pair[:1]) && slices.Contains(marks, pair[1:]) {
-			moves = append(moves, do(9, "between", pair[:1], pair[1:]))
+			moves = append(moves, do(7, "between", pair[:1], pair[1:]))
 		}
 	}
-	for _, name := range kinds() {
-		k, found := kindNamed(name), 0
-		for _, s := range from.values {
-			p.budget.spend(2 * len(s))
-			found = max(found, len(k.find(s)))
+	extra := from.asText()
+	if moves = dearer(moves, extra); extra == 4 {
+		moves = append(moves, do(12, "before", ".", 1)) // the rival of rounding
+	}
+	return moves
+}
+
+// wordings proposes words by their places.
+func wordings(from *piece, divided int) []move {
+	var moves []move
+	count := from.most(func(s string) int { return len(strings.Fields(s)) })
+	// A number is a field of its own: 12 High St is a number and the rest, not three words.
+	numeric := func(n int) int {
+		if count > 1 && from.every(func(s string) bool { w, _ := words(s, n, n); return strings.ContainsFunc(w, isDigit) }) {
+			return 1
 		}
+		return 0
+	}
+	opens, closes := numeric(1), numeric(-1)
+	for _, n := range positions(count, 8) {
+		cost := 10 + far(n) + divided*min(max(n, -n), 3)
+		if count == 2 && (n == -1 && opens > closes || n == 1 && closes > opens) {
+			cost += 5
+		}
+		moves = append(moves, do(cost, "word", n))
+	}
+	for n := 2; n <= min(count, 6); n++ {
+		cost := 8 + 2*n + divided
+		moves = append(moves, do(cost-opens+3*closes*(1-opens), "words", n, -1), do(cost-closes+3*opens*(1-closes), "words", 1, -n),
+			do(cost+3+closes, "words", 1, n), do(cost+4, "words", -n, -1), do(cost+4, "words", 2, -n))
+	}
+	return moves
+}
+
+// findings proposes the things of each kind in a piece, and the text on either side of them.
+func (p *pool) findings(from *piece) []move {
+	var moves []move
+	s, _ := from.sample()
+	for _, name := range kinds() {
+		k := kindNamed(name)
+		found := from.most(func(s string) int { p.budget.spend(2 * len(s)); return len(k.find(s)) })
 		g := solid
 		if name == "capital" {
 			g = initial
+		} else if name == "letters" && !strings.ContainsFunc(s, isMark) {
+			k.cost = 12 // AB1234
 		}
 		for _, n := range positions(found, 4) {
 			cost := k.cost + far(n)
-			if n < 0 && found == 1 {
-				cost++
+			if at := k.find(s); found == 1 && len(at) == 1 { // the only one is counted from the end that it stands at
+				if n < 0 && at[0].to < len(s) {
+					cost += 4
+				} else if n > 0 && at[0].to == len(s) {
+					cost += 2
+				}
 			}
-			moves = append(moves, do(cost+divided/2, "find", name, n).as(g))
+			moves = append(moves, do(cost, "find", name, n).as(g))
 			if cost = max(cost, 12); n >= -2 && n <= 2 {
 				moves = append(moves, do(cost+4, "until", name, n), do(cost+4, "past", name, n), do(cost+6, "from", name, n), do(cost+6, "through", name, n))
 			}
@@ -101,14 +175,13 @@ func (p *pool) selections(from *piece) []move {
 
 // splits proposes the parts of a piece on either side of a mark.
 func splits(from *piece, mark string) []move {
-	cost, count := 10, 0
-	for _, s := range from.values {
-		count = max(count, strings.Count(s, mark))
-	}
+	cost, count := 10, from.most(func(s string) int { return strings.Count(s, mark) })
 	s, _ := from.sample()
 	switch bare := strings.TrimSpace(mark); {
-	case strings.Contains(dividers+"@", mark), mark == " "+bare+" ":
+	case strings.Contains(dividers+"@", mark), mark == " "+bare+" ", mark == `\t`, mark == `\n`:
 		cost = 8
+	case bare == "." && strings.Contains(s, ". "), count == 1 && strings.HasPrefix(s, mark): // an abbreviation; a sign
+		cost = 16
 	case bare != mark, len(bare) > 1 && firstRune(bare) != lastRune(bare):
 		cost = 14
 	case strings.Contains(s, " "+mark+" "): // the mark with its spaces is safer
@@ -116,118 +189,37 @@ func splits(from *piece, mark string) []move {
 	case strings.ContainsAny(s, dividers) && mark != ":":
 		cost = 14
 	}
+	if last := from.ways[0].expr; (last.op == "before" || last.op == "after") && last.args[1].text == mark {
+		cost += 6 // that is a part
+	}
 	var moves []move
+	ending := s[strings.LastIndex(s, ".")+1:]
+	backwards := mark == "." && len(ending) <= 4 && isLetter(firstRune(ending)) && !strings.Contains(s, "@") // a file's ending
 	for _, n := range positions(count, 5) {
-		before, after := cost+far(n), cost+far(n)
-		if n < 0 {
-			before++
-		} else if mark == "." || mark == "/" || mark == `\` { // a file's name or ending
-			after++
+		cost := cost + far(n)
+		if count == 1 && n < 0 != backwards {
+			cost += 2
+			if mark == "@" || strings.Contains("([<{)]>}", mark) {
+				continue
+			}
 		}
-		moves = append(moves, do(before, "before", mark, n), do(after, "after", mark, n))
+		moves = append(moves, do(cost, "before", mark, n), do(cost, "after", mark, n))
 	}
 	for _, n := range positions(count, 12) {
 		if n != 1 && n != -1 {
 			moves = append(moves, do(cost+min(far(n), 4+far(n)/3), "part", mark, n))
 		}
 	}
-	return moves
+	return append(moves, listEnds(from, mark, cost)...)
 }
 
-// anchored proposes to find the output in an input by the words or signs next to it.
-func (p *pool) anchored(from *piece) []move {
-	var moves []move
-	var lefts, rights []string
-	for i, s := range from.values {
-		out := p.examples[i].Out
-		left, right, found := strings.Cut(s, out)
-		if !found || out == "" {
-			continue
-		}
-		if at := runs(left, isAlnum); len(at) > 0 {
-			word := at[len(at)-1]
-			lefts = append(lefts, strings.TrimSpace(left[word.from:]), left[word.to:])
-			if word.from > 0 {
-				lefts = append(lefts, left[word.from-1:])
-			}
-		}
-		if at := runs(right, isAlnum); len(at) > 0 {
-			rights = append(rights, right[:at[0].to], right[:at[0].from])
-		}
-		lefts, rights = append(lefts, tail(strings.TrimSpace(left))), append(rights, head(strings.TrimSpace(right)))
-		if !strings.Contains(out, " ") {
-			for _, mark := range separators(out) {
-				moves = append(moves, do(14, "wordWith", mark))
-			}
-		}
+// listEnds proposes the first and last part of lists of different lengths, which may also have just one.
+func listEnds(from *piece, mark string, cost int) []move {
+	if from.every(func(s string) bool { return strings.Count(s, mark) == strings.Count(from.values[0], mark) }) {
+		return nil
 	}
-	// A word is an anchor if it is a label, or if it stands in several examples.
-	cost := func(mark string) int {
-		holders := 0
-		for _, s := range distinct(from.values, len(from.values)) {
-			if strings.Contains(s, mark) {
-				holders++
-			}
-		}
-		switch {
-		case !strings.ContainsFunc(mark, isAlnum):
-			return 13
-		case isLetter(firstRune(mark)) && strings.ContainsRune(":=#", lastRune(mark)):
-			return 9
-		case holders > 1 && countRunes(mark, isAlnum) > 1:
-			return 15
-		case holders > 1:
-			return 20
-		}
-		return 28
+	if !from.every(func(s string) bool { return strings.Contains(s, mark) }) {
+		cost += 3
 	}
-	lefts, rights = distinct(slices.DeleteFunc(lefts, blank), 6), distinct(slices.DeleteFunc(rights, blank), 6)
-	for _, left := range lefts {
-		moves = append(moves, do(cost(left), "after", left, 1), do(cost(left)+1, "after", left, -1))
-		for _, right := range rights {
-			moves = append(moves, do(cost(left)+cost(right)-8, "between", left, right))
-		}
-	}
-	for _, right := range rights {
-		moves = append(moves, do(cost(right), "before", right, 1))
-	}
-	return moves
-}
-
-func head(s string) string { h, _ := chars(s, 1, 1); return h }
-func tail(s string) string { t, _ := chars(s, -1, -1); return t }
-
-// steered proposes operations whose arguments are other inputs.
-func (p *pool) steered(from *piece) []move {
-	var moves []move
-	s, i := from.sample()
-	var inside []*node
-	for _, other := range p.inputs {
-		by, arg := other.values[i], other.ways[0].expr
-		if other == from || len(moves) > 60 {
-			continue
-		}
-		if n := whole(by); n > 0 && n <= len(s) && len(p.examples) > 1 {
-			moves = append(moves, do(16, "word", arg), do(18, "chars", arg, arg), do(18, "chars", 1, arg), do(19, "chars", arg, -1),
-				do(19, "dropChars", arg), do(19, "lastChars", arg))
-			for _, mark := range separators(s) {
-				moves = append(moves, do(16, "part", mark, arg), do(19, "before", mark, arg), do(19, "after", mark, arg))
-			}
-		}
-		if by != "" && strings.Contains(s, by) {
-			inside = append(inside, arg)
-			moves = append(moves, do(14, "remove", arg), do(16, "before", arg, 1), do(16, "after", arg, 1), do(18, "wordWith", arg))
-			if len(p.examples) > 1 {
-				moves = append(moves, do(22, "count", arg))
-			}
-		}
-	}
-	for _, old := range inside[:min(len(inside), 3)] {
-		for _, other := range p.inputs {
-			if with := other.ways[0].expr; other != from && with != old && p.wanted(other.values) {
-				moves = append(moves, do(14, "replace", old, with))
-			}
-		}
-	}
-	return moves
+	return []move{do(cost-1, "part", mark, 1), do(cost-1, "part", mark, -1)}
 }

@@ -19,7 +19,7 @@ const (
 type span struct{ from, to int }
 
 func isDigit(r rune) bool    { return r >= '0' && r <= '9' }
-func isLetter(r rune) bool   { return unicode.IsLetter(r) || unicode.IsMark(r) }
+func isLetter(r rune) bool   { return unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.IsMark(r) }
 func isAlnum(r rune) bool    { return isDigit(r) || isLetter(r) }
 func isMark(r rune) bool     { return !isAlnum(r) }
 func isNotSpace(r rune) bool { return !unicode.IsSpace(r) }
@@ -140,7 +140,7 @@ func chars(s string, first, last int) (string, error) {
 func part(s, mark string, n int) (string, error) {
 	parts := strings.Split(s, mark)
 	i, ok := index(n, len(parts))
-	if !ok || len(parts) < 2 || mark == "" {
+	if !ok || mark == "" {
 		return "", misfit("it has too few parts")
 	}
 	return strings.TrimSpace(parts[i]), nil
@@ -224,7 +224,8 @@ func replace(s, how, old, with string) (string, error) {
 	return splice(s, chosen, with)
 }
 
-func initials(s, separator string) (string, error) {
+// initials joins the first letters of all words, or of only the first and the last.
+func initials(s, separator string, ends bool) (string, error) {
 	var letters []string
 	for word := range strings.FieldsSeq(s) {
 		if letter, err := chars(strings.TrimLeftFunc(word, isMark), 1, 1); err == nil {
@@ -233,6 +234,9 @@ func initials(s, separator string) (string, error) {
 	}
 	if len(letters) == 0 {
 		return "", misfit("it has no words")
+	}
+	if ends && len(letters) > 2 {
+		letters = []string{letters[0], letters[len(letters)-1]}
 	}
 	return joined(letters, separator)
 }

@@ -96,7 +96,7 @@ func (d apart) reachesLeap(a host.Action) (host.Point, bool) {
 			return a.To, true
 		}
 		fallthrough
-	case host.Click:
+	case host.Click, host.Hover:
 		return a.At, d.front.TakesPointer(a.At.X, a.At.Y, false)
 	case host.PressKey, host.Type:
 		return host.Point{}, d.front.TakesKey(string(a.Key))

@@ -56,7 +56,7 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 		return err
 	}
 	switch a.Verb {
-	case host.Click:
+	case host.Click, host.Hover:
 		return h.input.Do(ctx, a, func() error { return h.clear(ctx, a.At) })
 	case host.Drag:
 		return h.input.Do(ctx, a, func() error { return errors.Join(h.clear(ctx, a.At), h.clear(ctx, a.To)) })

@@ -15,6 +15,7 @@ const (
 // Verbs that are input, and reach whatever is under the pointer or has the keyboard.
 const (
 	Click    Verb = "click" // Button, Count times, at At
+	Hover    Verb = "hover" // move the pointer to At
 	Drag     Verb = "drag"  // from At to To
 	PressKey Verb = "key"   // Key, whatever the keyboard layout
 	Type     Verb = "type"  // Text in any script, without using the clipboard

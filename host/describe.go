@@ -53,7 +53,9 @@ func (s *Scene) Label(i int) string {
 	switch {
 	case label != "":
 	case n.Role.HoldsValue():
-		if near := s.nearest(i, 1); len(near) > 0 && s.captions(near[0], i) {
+		if below, ok := s.captionBelow(i); ok {
+			label = below
+		} else if near := s.nearest(i, 1); len(near) > 0 && s.captions(near[0], i) {
 			label = near[0].Text
 		} else {
 			label = Tidy(n.Hint)
@@ -141,8 +143,8 @@ const RowSeparator = " | "
 
 // linesAround returns the lines within node outer that are not within node i.
 func (s *Scene) linesAround(i, outer int) (out []Line) {
-	for _, l := range s.Lines() {
-		if l.Node > outer && s.Inside(l.Node, outer) && !s.Inside(l.Node, i) {
+	for _, l := range s.LinesIn(outer) {
+		if !s.Inside(l.Node, i) {
 			out = append(out, l)
 		}
 	}
@@ -167,7 +169,7 @@ func (s *Scene) card(i int) []Line {
 		for j := outer + 1; j < len(s.Nodes) && s.Inside(j, outer); j++ {
 			if other := s.Nodes[j]; other.Role.IsText() {
 				return nil
-			} else if j == i || other.Role == n.Role && other.Role != Group && s.Label(j) == label {
+			} else if j == i || other.Role == n.Role && (other.Role != Group || other.Is(Pressable)) && s.Label(j) == label && (label != "" || other.Kind() == n.Kind()) {
 				alike = append(alike, j)
 			}
 		}

@@ -25,6 +25,7 @@ type Scene struct {
 	once  sync.Once
 	index map[Ref]int
 	lines []Line
+	ends  []int // for each node, the first that is after it and not within it
 }
 
 // Line is a run of text as a person reads it, joined across bold, links and the like.
@@ -52,6 +53,12 @@ func (s *Scene) Lines() []Line {
 
 func (s *Scene) build() {
 	s.index = make(map[Ref]int, len(s.Nodes))
+	s.ends = make([]int, len(s.Nodes))
+	for i, n := range slices.Backward(s.Nodes) {
+		if s.ends[i] = max(s.ends[i], i+1); n.Parent >= 0 {
+			s.ends[n.Parent] = max(s.ends[n.Parent], s.ends[i])
+		}
+	}
 	var cur Line
 	block := -1
 	flush := func() {
@@ -81,6 +88,27 @@ func (s *Scene) build() {
 		cur.Text, cur.Bounds, cur.Refs = cur.Text+n.Name, cur.Bounds.Union(n.Bounds), append(cur.Refs, n.Ref)
 	}
 	flush()
+}
+
+func (s *Scene) end(i int) int {
+	s.once.Do(s.build)
+	return s.ends[i]
+}
+
+// children lists the nodes whose parent is i, which may be -1.
+func (s *Scene) children(i int) (kids []int) {
+	for j := i + 1; j < len(s.Nodes) && s.Nodes[j].Parent == i; j = s.end(j) {
+		kids = append(kids, j)
+	}
+	return kids
+}
+
+// LinesIn returns the lines that begin within node i. The caller must not change them.
+func (s *Scene) LinesIn(i int) []Line {
+	byNode := func(l Line, node int) int { return l.Node - node }
+	from, _ := slices.BinarySearchFunc(s.Lines(), i, byNode)
+	to, _ := slices.BinarySearchFunc(s.Lines(), s.end(i), byNode)
+	return s.lines[from:to:to]
 }
 
 // Up yields node i and then its ancestors.
@@ -165,10 +193,18 @@ func (s *Scene) Suggestion(text string) int {
 }
 
 // Control returns what a click on node i operates: the nearest control or
-// pressable element at or above it, or else i itself.
+// pressable element at or above it, or else i itself. Where a whole list or page
+// listens for clicks, it is the row.
 func (s *Scene) Control(i int) int {
+	row := -1
 	for j := range s.Up(i) {
 		n := s.Nodes[j]
+		if row >= 0 && n.Is(Pressable) && !n.Role.IsControl() {
+			return row
+		}
+		if n.Role == Row && row < 0 {
+			row = j
+		}
 		if n.Role == Page || n.Role == Dialog || n.Role == Frame || n.Role == PageTab && j != i && !n.Is(Web) {
 			break // a native tab holds its whole page
 		}

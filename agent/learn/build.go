@@ -20,8 +20,11 @@ const maxNameWords = 5
 
 // builder turns acts into steps and parameters.
 type builder struct {
-	skill     *skill.Skill
-	goal      string
+	skill *skill.Skill
+	goal  string
+	// amends says that the parameters are those of a run, whose values are not named again.
+	amends    bool
+	rows      []rowClick
 	variables map[int]string // by the entry that copied the text
 }
 
@@ -37,6 +40,10 @@ func (b *builder) build(acts []act) {
 		switch digits := keypadRun(acts[i:]); {
 		case a.address != "":
 			st.Do, st.Value, st.In.Origin = skill.Open, skill.Literal(a.address), ""
+		case a.Kind == perceive.Set && a.Around.Boxes != nil:
+			if b.boxes(&st, acts, i); st.Do == "" {
+				continue
+			}
 		case a.Kind == perceive.Set:
 			b.set(&st, a, acts[:i])
 		case a.Copied != nil && b.read(&st, a, acts[i+1:]):
@@ -102,48 +109,11 @@ func keypadRun(acts []act) (digits string) {
 	return digits
 }
 
-// target describes an element, and files its evidence.
-func (b *builder) target(el *host.Element, twins int) *skill.Target {
-	e := skill.Evidence{Element: *el, Twins: twins}
-	e.Ref, e.State = "", e.State&host.Web
-	key := "e" + strconv.Itoa(len(b.skill.Evidence)+1)
-	t := &skill.Target{Role: el.Role, Label: b.withValues(el.Label, true), Evidence: key}
-	if el.Role.HoldsValue() || el.Role == host.PushButton && len(t.Label.Names()) > 0 && strings.TrimSpace(t.Label.Words()) == "" {
-		t.Label = skill.Literal(el.Label) // a control that happens to be called what was typed
-	}
-	if twins > 0 || !el.Role.HoldsValue() {
-		t.Row = b.row(el, twins)
-	}
-	if t.Row == "" && e.Loose {
-		e.Row, e.Loose = "", false
-	}
-	b.skill.Evidence[key] = e
-	return t
-}
-
-// row returns what must stand in a target's row. Where a value that was entered
-// left only this row, as a search does, the cells with that value are what
-// tell it, and the others belong to the record.
-func (b *builder) row(el *host.Element, twins int) skill.Template {
-	cells, searched := strings.Split(el.Row, host.RowSeparator), false
-	for i, cell := range cells {
-		t := b.withValues(cell, false)
-		if len(t.Names()) == 0 {
-			t = skill.AnyText
-		}
-		cells[i], searched = string(t), searched || t != skill.AnyText
-	}
-	switch {
-	case searched && twins == 0:
-		return skill.Template(strings.Join(slices.Compact(cells), host.RowSeparator))
-	case el.Loose && twins == 0:
-		return ""
-	}
-	return b.withValues(el.Row, true)
-}
-
 // param adds a parameter named after a label, and returns its hole.
 func (b *builder) param(label string, kind skill.Kind, example string, options []string) skill.Template {
+	if i := slices.IndexFunc(b.skill.Parameters, func(p skill.Param) bool { return p.Example != nil && *p.Example == example && p.Type != skill.Boolean }); b.amends && i >= 0 {
+		return skill.Hole(b.skill.Parameters[i].Name)
+	}
 	p := skill.Param{Name: b.unusedName(label), Type: kind, Options: options}
 	if kind != skill.SecretKey && !strings.Contains(example, perceive.Redacted) {
 		if _, err := p.Normalize(example); err == nil {
@@ -154,10 +124,12 @@ func (b *builder) param(label string, kind skill.Kind, example string, options [
 	return skill.Hole(p.Name)
 }
 
-// pin makes the newest parameter keep its demonstrated value unless a run gives another.
-func (b *builder) pin() {
-	p := &b.skill.Parameters[len(b.skill.Parameters)-1]
+// pinned is param for one that keeps its demonstrated value unless a run gives another.
+func (b *builder) pinned(label string, kind skill.Kind, example string) skill.Template {
+	hole := b.param(label, kind, example, nil)
+	p := b.skill.Param(hole.Names()[0])
 	p.Pinned = p.Example != nil
+	return hole
 }
 
 func (b *builder) unusedName(label string) string {
@@ -186,11 +158,13 @@ func (b *builder) set(st *skill.Step, a act, earlier []act) {
 	if value := host.Tidy(a.Text); el.Name == "" && el.Role != host.Radio && el.Label != value && (perceive.ReplaceWords(el.Label, value, "") != el.Label || strings.Contains(el.Label, perceive.Redacted)) {
 		el.Label = ""
 	}
-	st.Target = b.target(&el, a.Twins)
+	if el.Name == "" && strings.Count(el.Label, " ") >= maxNameWords && el.Role.IsText() && el.ID != "" && !locate.Generated(el.ID) {
+		el.Label = "" // a sentence that happens to stand there
+	}
+	st.Target = b.target(&el, a.Twins, a.Around)
 	switch {
 	case el.Role == host.Checkbox:
-		st.Do, st.Value = skill.Tick, b.param(nameFor(el.Label, &el, "ticked"), skill.Boolean, strconv.FormatBool(a.Checked), nil)
-		b.pin()
+		st.Do, st.Value = skill.Tick, b.pinned(nameFor(el.Label, &el, "ticked"), skill.Boolean, strconv.FormatBool(a.Checked))
 	case el.Role == host.Radio:
 		st.Target.Label = skill.Literal(el.Group)
 		el.ID = "" // it names one button, not the set
@@ -212,6 +186,7 @@ func (b *builder) set(st *skill.Step, a act, earlier []act) {
 			}
 		}
 		st.Do, st.Append, st.Value = skill.Fill, a.Appended, b.typed(text, &el)
+		b.derive(st.Value, a.Reworked)
 		st.Pick = a.Picked
 	}
 }
@@ -258,23 +233,26 @@ func kindOf(el *host.Element, example string) skill.Kind {
 // read handles an act that copied text. It reports false if the act must be
 // replayed as it is; otherwise st reads the text, or is left empty if nothing uses it.
 func (b *builder) read(st *skill.Step, a act, later []act) bool {
-	used, needsClipboard := false, len(later) == 0
+	// What is copied when all else is done is what the task was for.
+	returned := !slices.ContainsFunc(later, func(p act) bool { return !p.onlyCopies() })
+	source := a.Copied.Element
+	used, needsClipboard := returned, returned && source == nil
 	for _, p := range later {
-		used = used || strings.Contains(p.Text, perceive.Pasted(a.Seq))
+		used = used || strings.Contains(p.Text, perceive.Pasted(a.Seq)) || slices.ContainsFunc(p.Reworked, func(r perceive.Paste) bool { return r.Copy == a.Seq })
 		needsClipboard = needsClipboard || p.Key == host.Paste || p.label() == "paste"
 	}
-	source := a.Copied.Element
 	if used {
 		label := "copied"
 		if source != nil && source.Role.IsText() {
 			label += " " + source.Label
 		}
 		st.Into = b.unusedName(label)
-		b.variables[a.Seq] = st.Into
+		if b.variables[a.Seq] = st.Into; returned {
+			b.skill.Returns = append(b.skill.Returns, st.Into)
+		}
 	}
-	onlyCopies := a.Key == host.Copy || a.Key == "mod+insert" || len(a.path) > 0 && a.label() == "copy"
 	switch {
-	case !onlyCopies:
+	case !a.onlyCopies():
 		return false
 	case !used && !needsClipboard:
 		return true
@@ -284,10 +262,11 @@ func (b *builder) read(st *skill.Step, a act, later []act) bool {
 		}
 		return false
 	}
-	st.Do, st.Target = skill.Read, b.target(source, 0)
+	st.Do, st.Target = skill.Read, b.target(source, 0, perceive.Bearings{})
 	st.Target.Row, st.Before, st.After = "", b.generalize(a.Copied.Before), b.generalize(a.Copied.After)
 	if source.Role == host.Text {
 		st.Target.Row = b.withValues(source.Row, true)
+		b.readInRow(st.Target, a.Copied.Row, perceive.Pasted(a.Seq))
 	}
 	return true
 }
@@ -304,9 +283,9 @@ func (b *builder) action(st *skill.Step, a act) {
 			st.Target = b.sameTarget(a)
 		}
 	case a.Kind == perceive.Drag:
-		st.Do, st.Target, st.To = skill.Drag, b.target(a.Element, a.Twins), b.target(a.To, 0)
+		st.Do, st.Target, st.To = skill.Drag, b.target(a.Element, a.Twins, a.Around), b.target(a.To, 0, a.AroundTo)
 	case len(a.path) > 0:
-		st.Do, st.Target, st.Button = skill.Menu, b.target(a.Element, a.Twins), a.Button
+		st.Do, st.Target, st.Button = skill.Menu, b.target(a.Element, a.Twins, a.Around), a.Button
 		for _, item := range a.path {
 			st.Path = append(st.Path, skill.Literal(item.Label))
 		}
@@ -317,18 +296,17 @@ func (b *builder) action(st *skill.Step, a act) {
 			st.Value = skill.Template(strconv.FormatBool(!last.Is(host.Checked)))
 		}
 	case a.role() == host.Option && a.Count <= 1 && a.Button == host.Left && !a.has(perceive.Navigated, perceive.Closed, perceive.Vanished):
-		st.Do, st.Target = skill.Choose, b.target(a.Element, 0)
+		st.Do, st.Target = skill.Choose, b.target(a.Element, 0, perceive.Bearings{})
 		st.Target.Label, st.Target.Row = skill.Literal(a.Element.Group), ""
 		st.Value = b.param(cmp.Or(a.Element.Group, "choice"), skill.Choice, a.Element.Label, nil)
 	default:
-		st.Do, st.Target, st.Button = skill.Press, b.target(a.Element, a.Twins), a.Button
+		st.Do, st.Target, st.Button = skill.Press, b.target(a.Element, a.Twins, a.Around), a.Button
 		if a.Count > 1 {
 			st.Count = min(a.Count, 3)
 		}
 		// A control that the page or the goal asks for by name may be another one next time.
-		if a.Element.Label != "" && (a.Quoted || perceive.Quotes(b.goal, a.Element.Label)) {
-			st.Target.Label, st.Target.Row = b.param(strings.ReplaceAll(string(a.role()), "group", "button"), skill.Choice, a.Element.Label, nil), ""
-			b.pin()
+		if a.Element.Label != "" && len(st.Target.Where) == 0 && (a.Quoted || perceive.Quotes(b.goal, a.Element.Label)) {
+			st.Target.Label, st.Target.Row = b.pinned(strings.ReplaceAll(string(a.role()), "group", "button"), skill.Choice, a.Element.Label), ""
 		}
 	}
 }
@@ -341,5 +319,5 @@ func (b *builder) sameTarget(a act) *skill.Target {
 			return &t
 		}
 	}
-	return b.target(a.Element, a.Twins)
+	return b.target(a.Element, a.Twins, a.Around)
 }

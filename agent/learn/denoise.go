@@ -49,6 +49,10 @@ func (a act) label() string {
 	return ""
 }
 
+func (a act) onlyCopies() bool {
+	return a.Copied != nil && (a.Key == host.Copy || a.Key == "mod+insert" || len(a.path) > 0 && a.label() == "copy")
+}
+
 // inBrowserBar reports whether the act was on a browser's own controls, outside its page.
 func (a act) inBrowserBar() bool {
 	return a.Place.URL != "" && a.Element != nil && !a.Element.Is(host.Web)
@@ -153,6 +157,8 @@ func idle(a act) bool {
 		return true
 	case a.Kind == perceive.Drag: // selecting text, or moving a window
 		return a.Element == nil || a.To == nil || a.role() == host.Frame || a.Element.Ref == a.To.Ref || !a.Element.Role.IsControl() && !a.Element.Is(host.Pressable) && a.Element.Label == "" && len(a.Effects) == 0
+	case a.Around.Row != nil && a.has(perceive.Appeared) && a.Count == 1: // a row whose list listens for it
+		return false
 	case a.Element != nil && (a.role().IsControl() || a.Element.Is(host.Pressable)):
 		return a.Element.Is(host.Disabled) && len(a.Effects) == 0 || a.role() == host.PageTab && (a.Element.Is(host.Selected) || a.Element.Label == "")
 	}
@@ -184,7 +190,7 @@ func (d *denoiser) set(a act) {
 		return
 	}
 	earlier := d.acts[i]
-	a.Element.Context = earlier.Element.Context // from before any of it was typed
+	a.Element.Context, a.Around = earlier.Element.Context, earlier.Around // from before any of it was typed
 	if a.role() == host.Radio {
 		a.Element.Label = a.Text
 	}
@@ -213,10 +219,10 @@ func (d *denoiser) chooseFromMenu(a act) {
 	a.path = append(a.path, item)
 	switch {
 	case opener != nil && opener.Kind == perceive.Click && opener.role() != host.Menu && opener.Element != nil:
-		a.Element, a.Button, a.Twins, a.Place = opener.Element, opener.Button, opener.Twins, opener.Place
+		a.Element, a.Button, a.Twins, a.Place, a.Around = opener.Element, opener.Button, opener.Twins, opener.Place, opener.Around
 		a.path = slices.DeleteFunc(a.path, func(e *host.Element) bool { return e != item && e.Label == opener.Element.Label })
 	case len(a.Menus) > 0:
-		a.Element, a.path, a.Twins = a.path[0], a.path[1:], 0
+		a.Element, a.path, a.Twins, a.Around = a.path[0], a.path[1:], 0, perceive.Bearings{}
 	case opener != nil:
 		opener.Effects = nil
 		d.acts, a.path = append(d.acts, *opener), nil

@@ -62,7 +62,7 @@ func (b *builder) expect(a act) (out []skill.Expect) {
 	if a.has(perceive.Cleared) && !personal {
 		add(skill.Clears, "")
 	}
-	if a.has(perceive.Vanished) && len(a.path) == 0 && (len(out) == 0 || a.Twins > 0 && !a.has(perceive.Navigated)) {
+	if a.has(perceive.Vanished) && len(a.path) == 0 && (len(out) == 0 || (a.Twins > 0 || a.Around.Row != nil) && !a.has(perceive.Navigated)) {
 		add(skill.Gone, "")
 	}
 	return out
@@ -172,7 +172,7 @@ func (b *builder) cutValues(text string, exactCase bool) *cutter {
 	}
 	var values []value
 	for _, p := range b.skill.Parameters {
-		if p.Example == nil || p.Type == skill.Boolean || host.Tidy(*p.Example) == "" {
+		if p.Example == nil || p.Type == skill.Boolean || p.Type == skill.ListOf || host.Tidy(*p.Example) == "" {
 			continue
 		}
 		v := value{host.Tidy(*p.Example), skill.Hole(p.Name)}
@@ -210,6 +210,16 @@ func (b *builder) withValues(text string, exactCase bool) skill.Template {
 func (b *builder) generalize(text string) skill.Template {
 	c := b.cutValues(host.Tidy(text), false)
 	for _, p := range b.skill.Parameters {
+		if p.Type == skill.ListOf && p.Example != nil { // in any order, and joined in any way
+			some := c.park(skill.AnyText)
+			for _, item := range skill.Items(*p.Example, nil) {
+				c.text = perceive.ReplaceWords(c.text, item, some)
+				for _, spelling := range regexp.MustCompile(`(?i)`+regexp.QuoteMeta(item)).FindAllString(c.text, -1) {
+					c.text = perceive.ReplaceWords(c.text, spelling, some)
+				}
+			}
+			c.cut(some+`(([\s,;&+|/]|and)*`+some+`)+`, skill.AnyText)
+		}
 		if p.Type == skill.Boolean { // shown as a yes or a no, or by its label being there or not
 			c.cut(`(?i)[\s,;(]*\b(`+strings.ReplaceAll(regexp.QuoteMeta(p.Name), "_", `\W+`)+`|yes|no|true|false)\b\)?|[:=]\s*(on|off)\b`, skill.AnyText)
 		}

@@ -37,6 +37,8 @@ func Learn(name, goal string, timeline []perceive.Entry) (Lesson, error) {
 		variables: map[int]string{}}
 	acts, notes := denoise(timeline)
 	b.build(acts)
+	b.fold()
+	b.relate()
 	s := b.skill
 	if lesson.Warnings = append(lesson.Warnings, notes...); len(s.Steps) == 0 {
 		why := "fill in a field, choose something or press a button while Leap is teaching"

@@ -4,6 +4,7 @@
 // if the target had look-alikes, the same surroundings. Weighted evidence then
 // chooses among those that are. Place on the screen only ever breaks a tie
 // between unlabelled elements, so whatever stands where the target once stood is never taken for it.
+// Where nothing has the label, a query may allow a newcomer that plainly is the same thing under another.
 package locate
 
 import (
@@ -49,8 +50,11 @@ const (
 // Query is a target with its parameters filled in.
 type Query struct {
 	Role  host.Role
-	Label string // empty if the target had none
-	Row   string // if set, the candidate's row must read exactly so
+	Label string   // empty if the target had none
+	Also  []string // other labels that it has had
+	Where []Cell   // what its row must have
+	Under *Cell    // which text of that row it is
+	Row   string   // if set, the candidate's row must read exactly so
 	// RowFits, if set, judges the row in place of Row, which then only describes it.
 	RowFits func(string) bool
 	Group   string // the caption of its set of radio buttons or options
@@ -59,13 +63,16 @@ type Query struct {
 	Named bool
 	// Text, if set, must accept the words of a Text target.
 	Text func(string) bool
-	Seen skill.Evidence // zero for a step written by hand
+	// MayChange allows a match under another label, and Commits asks more of such a match.
+	MayChange, Commits bool
+	Seen               skill.Evidence // zero for a step written by hand
 }
 
 // Match is an element that was found.
 type Match struct {
 	Node    int
 	Element host.Element // with its context
+	Changed bool         // it has another label than was asked for
 	score   float64
 }
 
@@ -75,11 +82,11 @@ func Find(scene *host.Scene, q Query) (Match, error) {
 	pool := candidates(scene, q)
 	var fits []Match
 	for _, i := range pool {
-		if q.Label != "" && fold(scene.Label(i)) != fold(q.Label) {
+		if q.Label != "" && !q.called(scene.Label(i)) || !q.inRow(scene, i) {
 			continue
 		}
 		m := Match{Node: i, Element: scene.Describe(i)}
-		if !q.sameThing(m.Element) {
+		if !q.sameThing(m.Element) || q.foreign(scene, i) {
 			continue
 		}
 		if m.score = q.weigh(m.Element); len(pool) == 1 && q.Seen.Twins == 0 && q.Role.HoldsValue() {
@@ -90,6 +97,11 @@ func Find(scene *host.Scene, q Query) (Match, error) {
 		}
 	}
 	slices.SortStableFunc(fits, func(a, b Match) int { return cmp.Compare(b.score, a.score) })
+	if len(fits) == 0 && q.MayChange {
+		if m, ok := findChanged(scene, q); ok {
+			return m, nil
+		}
+	}
 	switch {
 	case len(fits) == 0:
 		return Match{}, fmt.Errorf("%w; %s", ErrMissing, inventory(scene, pool, q))
@@ -97,6 +109,23 @@ func Find(scene *host.Scene, q Query) (Match, error) {
 		return Match{}, fmt.Errorf("%w; %d of them fit equally well", ErrAmbiguous, 1+countClose(fits))
 	}
 	return fits[0], nil
+}
+
+// called reports whether a label is the target's.
+func (q Query) called(label string) bool {
+	return q.Label == "" || fold(label) == fold(q.Label) || slices.ContainsFunc(q.Also, func(other string) bool { return fold(label) == fold(other) })
+}
+
+// sameKind reports whether an element that has no label to go by is styled as the target was.
+func (q Query) sameKind(e host.Element) bool {
+	return q.Label != "" || q.Seen.Role == "" || e.Kind() == q.Seen.Kind() && (e.Is(host.Pressable) || !q.Seen.Is(host.Pressable))
+}
+
+func (q Query) rowFits(e host.Element) bool {
+	if q.RowFits != nil {
+		return q.RowFits(e.Row)
+	}
+	return q.Row == "" || e.Row == q.Row
 }
 
 func countClose(fits []Match) (n int) {
@@ -123,6 +152,9 @@ func candidates(scene *host.Scene, q Query) (pool []int) {
 		return role == host.PushButton || role == host.Link || role == host.Group && pressable
 	}
 	for i, n := range scene.Nodes {
+		if q.Role == host.TextField && n.Role == host.TextArea && q.Label != "" && q.MayChange {
+			n.Role = q.Role
+		}
 		if (n.Role == q.Role || q.Label != "" && presses(n.Role, n.Is(host.Pressable)) && presses(q.Role, true)) && q.samePlace(n.Element) {
 			pool = append(pool, i)
 		}
@@ -139,13 +171,17 @@ func (q Query) samePlace(e host.Element) bool {
 func (q Query) sameThing(e host.Element) bool {
 	seen := q.Seen
 	switch {
-	case q.RowFits != nil && !q.RowFits(e.Row), q.RowFits == nil && q.Row != "" && e.Row != q.Row:
+	case !q.rowFits(e):
 		return false
+	case len(q.Where) > 0 && q.Role != host.Radio:
+		return q.sameKind(e)
 	case q.Role == host.Radio || q.Role == host.Option:
-		return same(seen.Field, e.Field) || fold(q.Group) == fold(e.Group) && !differ(seen.Field, e.Field) || q.Group == "" && seen.Field == ""
+		return same(seen.Field, e.Field) || fold(q.Group) == fold(e.Group) && !differ(seen.Field, e.Field) || q.Group != "" && (fold(q.Group) == fold(e.Group) || Reworded(q.Group, e.Group)) || q.Group == "" && seen.Field == ""
 	case q.Named:
 		return true
 	case q.Label == "" && (differ(seen.ID, e.ID) || differ(seen.Field, e.Field) || e.Name != "" && q.Role != host.Text && seen.Role != ""):
+		return false
+	case q.Label == "" && !q.Role.HoldsValue() && q.Role != host.Text && !same(seen.ID, e.ID) && !q.sameKind(e):
 		return false
 	case seen.Twins > 0 && q.Row == "":
 		// Of several alike, the one that is left is not for that the right one.
@@ -165,10 +201,10 @@ func (q Query) weigh(e host.Element) (score float64) {
 	add(q.Label != "", weightLabel)
 	add(q.Label != "" && e.Label == q.Label, weightExactCase)
 	add(e.Role == q.Role, weightRole)
-	add(q.Row != "", weightRow)
+	add(q.Row != "" || len(q.Where) > 0, weightRow)
 	add(same(seen.Field, e.Field), weightField)
 	add(q.Group != "" && fold(q.Group) == fold(e.Group), weightGroup)
-	if q.Named {
+	if q.Named || len(q.Where) > 0 { // of two rows that read alike, neither is the one
 		return score
 	}
 	add(same(seen.ID, e.ID), weightID)
@@ -176,6 +212,7 @@ func (q Query) weigh(e host.Element) (score float64) {
 	add(seen.Format != "" && seen.Format == e.Format, weightFormat)
 	add(seen.Format == host.Display && e.Format == host.Display, weightID)
 	add(seen.Class != "" && seen.Class == e.Class, weightClass)
+	add(q.Label == "" && !q.Role.HoldsValue() && seen.Kind() != "" && seen.Kind() == e.Kind(), weightHint)
 	add(q.Text != nil, weightLabel)
 	add(q.Role == host.Text && same(first(seen.Ancestors), first(e.Ancestors)), weightAncestors)
 	add(q.Label == "" && seen.Bounds.W == e.Bounds.W && seen.Bounds.H == e.Bounds.H, weightSize)
@@ -222,9 +259,20 @@ func fold(label string) string {
 func inventory(scene *host.Scene, pool []int, q Query) string {
 	const most = 8
 	var labels []string
+	if len(q.Where) > 0 {
+		if keys := Keys(scene, q); len(keys) > 0 {
+			for _, key := range keys[:min(len(keys), most)] {
+				labels = append(labels, skill.Quote(key))
+			}
+			return "there is only one for " + strings.Join(labels, ", ") + map[bool]string{true: ", …"}[len(keys) > most]
+		}
+	}
 	for _, i := range pool {
 		label := scene.Label(i)
-		if row := scene.Describe(i).Row; row != "" && (q.Row != "" || q.Seen.Twins > 0) {
+		if len(q.Where) > 0 && !q.sameKind(scene.Nodes[i].Element) {
+			continue
+		}
+		if row := scene.Describe(i).Row; row != "" && (q.Row != "" || q.Seen.Twins > 0 || len(q.Where) > 0) {
 			label += " (" + row + ")"
 		}
 		if label != "" && !slices.Contains(labels, skill.Quote(label)) {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,7 +27,7 @@ const (
 func (r *run) inFront(w host.Window) error {
 	windows, err := r.Desktop.Windows(r.ctx)
 	if front, _ := host.Front(windows); err == nil && front.ID != w.ID {
-		return unmet(describeWindow(w)+" in front", "%s", describeWindow(front))
+		return &halt{expected: describeWindow(w) + " in front", seen: describeWindow(front), passing: true}
 	}
 	return err
 }
@@ -37,6 +38,9 @@ func (r *run) do(w host.Window, a host.Action) error {
 	if err := errors.Join(r.proceed(), r.inFront(w)); err != nil {
 		return err
 	}
+	if !r.clearing && a.Verb != host.SetFocus && a.Verb != host.Hover {
+		r.sent, r.committed = r.sent+1, r.committed || r.committing
+	}
 	return r.Desktop.Do(r.ctx, a)
 }
 
@@ -44,6 +48,11 @@ func (r *run) do(w host.Window, a host.Action) error {
 // the focus, looks for anything in the way and, before a commit, reads back the form.
 func (r *run) prepare(st *skill.Step, v view) error {
 	el := v.target.Element
+	if el.Is(host.Web) && st.Do != skill.Read && lastDialog(v.scene, v.target.Node) >= 0 { // what a person could not reach is not reached
+		if _, err := r.aim(v, v.target); err != nil {
+			return err
+		}
+	}
 	switch {
 	case st.Do == skill.Key && st.Target != nil:
 		if err := r.focus(v.window(), el); err != nil {
@@ -78,6 +87,13 @@ func invokes(st *skill.Step, el host.Element) bool {
 // act does a step. skipped says that things were already as the step would leave them.
 func (r *run) act(i int, st *skill.Step, v view) (skipped bool, err error) {
 	value := st.Value.Expand(r.known)
+	defer func() { // whatever it has set is its own to find again
+		for k, f := range r.filled {
+			if f.step == nil {
+				r.filled[k].step = st
+			}
+		}
+	}()
 	switch st.Do {
 	case skill.Fill:
 		err = r.fill(i, st, v)
@@ -85,6 +101,8 @@ func (r *run) act(i int, st *skill.Step, v view) (skipped bool, err error) {
 		err = r.choose(st, v, value)
 	case skill.Tick:
 		err = r.tick(st, v, value == "true")
+	case skill.Select:
+		err = r.tickAll(st, v)
 	case skill.Read:
 		err = r.read(st, v)
 	case skill.Open:
@@ -132,6 +150,7 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 	what := "to be able to click " + skill.Quote(m.Element.Label)
 	inMenu := m.Element.Role == host.MenuItem || v.scene.Enclosing(v.scene.Nodes[m.Node].Parent, host.Menu) >= 0
 	visible, gone := w.Bounds, false
+	var covered time.Time
 	if page := v.scene.Enclosing(m.Node, host.Page); page >= 0 {
 		visible = v.scene.Nodes[page].Bounds
 	}
@@ -169,7 +188,7 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 		}
 		windows, err := r.Desktop.Windows(r.ctx)
 		if top, _ := host.WindowAt(windows, at); err != nil || !inMenu && top.ID != w.ID {
-			return errors.Join(err, unmet(what, "that %s covers it", describeWindow(top)))
+			return errors.Join(err, &halt{expected: what, seen: "that " + describeWindow(top) + " covers it", passing: true, now: top.Active})
 		}
 		if !m.Element.Is(host.Web) {
 			return nil
@@ -186,10 +205,13 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 			return nil
 		}
 		// The middle of a link that wraps is in its paragraph.
-		if i := v.scene.Find(chain[0]); i > 0 && v.scene.Inside(m.Node, i) && el.Role == host.Link {
+		if i := v.scene.Find(chain[0]); i > 0 && v.scene.Inside(m.Node, i) && (el.Role == host.Link || el.Is(host.Inline) || el.Role == host.Text && i == v.scene.Nodes[m.Node].Parent) {
 			return nil
 		}
-		return unmet(what, "that something covers it; close that and run again")
+		if covered = cmp.Or(covered, time.Now()); time.Since(covered) < noticeGrace {
+			return unmet(what, "that something covers it; close that and run again")
+		}
+		return r.uncover(v, m, chain, what)
 	})
 	if gone {
 		return at, host.ErrGone
@@ -200,19 +222,44 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 
 // focus gives an element the keyboard and waits until it says that it has it.
 func (r *run) focus(w host.Window, el host.Element) error {
-	asked := time.Time{}
+	began, asked := time.Now(), time.Time{}
 	return r.await(r.Timeouts.Find, func() error {
 		now, err := r.Desktop.Read(r.ctx, el.Ref)
 		if err != nil || now.Is(host.Focused) {
 			return err
 		}
+		h := unmet("the keyboard to be in "+describeElement(el), "that it does not take the focus")
+		h.passing = true
+		h.now = !r.again && time.Since(began) > coverWait // a fresh look may show what holds it
 		if time.Since(asked) > coverWait/4 {
 			if asked = time.Now(); r.do(w, host.Action{Verb: host.SetFocus, Ref: el.Ref}) != nil {
 				asked = time.Time{}
 			}
 		}
-		return unmet("the keyboard to be in "+describeElement(el), "that it does not take the focus")
+		return h
 	})
+}
+
+// hover rests the pointer on what makes a missing target show: the nearest of its
+// openers that is there, or else its row. It reports whether there was any such.
+func (r *run) hover(st *skill.Step, scene *host.Scene) bool {
+	m, found := locate.Match{}, false
+	for via := st.Target.Via; via != nil && !found; via = via.Via {
+		var err error
+		m, err = locate.Find(scene, r.query(&skill.Step{}, via))
+		found = err == nil
+	}
+	if q := r.query(st, st.Target); !found && len(q.Where) > 0 {
+		var err error
+		m, err = locate.Find(scene, locate.Query{Role: host.Text, Where: q.Where, Seen: skill.Evidence{Cells: q.Seen.Cells}})
+		found = err == nil
+	}
+	if !found || r.DryRun {
+		return false
+	}
+	at, err := r.aim(view{scene: scene}, m)
+	return err == nil && r.do(scene.Window, host.Action{Verb: host.Hover, At: host.Point{X: at.X + 1, Y: at.Y}}) == nil &&
+		r.do(scene.Window, host.Action{Verb: host.Hover, At: at}) == nil
 }
 
 func describeElement(el host.Element) string {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +14,11 @@ import (
 func (r *run) stepByStep() bool { return r.EveryStep || r.Trust.Tier() == safety.Step }
 
 // Plan lists a job's steps with its values, as an approval shows them.
-func Plan(job Job) []string { return (&run{Job: job, known: job.Values}).plan(0) }
+func Plan(job Job) []string {
+	r := newRun(context.Background(), job)
+	_ = r.deriveKnown() // a value that cannot be worked out stays a hole
+	return r.plan(0)
+}
 
 // plan lists the steps from one on, with this run's values.
 func (r *run) plan(from int) []string {
@@ -37,11 +42,14 @@ func (r *run) plan(from int) []string {
 		}
 		lines = append(lines, line)
 	}
+	if loop := r.Skill.Loop; loop != nil && from < loop.Last {
+		lines = append(lines, loop.Describe(r.known)+".")
+	}
 	return lines
 }
 
-// ask puts a request to the gate, and turns a refusal into the end of the run.
-func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, error) {
+// put puts a request to the gate.
+func (r *run) put(req safety.Request, policy safety.Policy) (safety.Decision, error) {
 	req.Run, req.Skill, req.By = r.ID, r.Skill.Name, r.By
 	wait := r.Timeouts.Approval
 	if req.Kind == safety.Notice {
@@ -52,13 +60,19 @@ func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, erro
 	}
 	d, err := r.Gate.Ask(r.ctx, req, policy, wait)
 	r.answered = !slices.Contains([]string{safety.ByYes, safety.ByTimeout}, d.By)
+	return d, err
+}
+
+// ask is put, and turns a refusal into the end of the run.
+func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, error) {
+	d, err := r.put(req, policy)
 	switch {
 	case err != nil || d.Answer != safety.Deny:
 		return d.Answer, err
 	case d.By == safety.ByNoInput:
 		return d.Answer, &ending{Denied, fmt.Sprintf("it needs approval because %s, and --no-input asks nobody; add --yes to approve this run", req.Why)}
 	case d.By == safety.ByTimeout:
-		return d.Answer, &ending{Denied, fmt.Sprintf("nobody approved it within %s", wait)}
+		return d.Answer, &ending{Denied, fmt.Sprintf("nobody approved it within %s", r.Timeouts.Approval)}
 	case req.Kind == safety.Notice:
 		return d.Answer, &ending{Cancelled, "the notice was declined"}
 	}
@@ -69,7 +83,7 @@ func (r *run) ask(req safety.Request, policy safety.Policy) (safety.Answer, erro
 func (r *run) approveRun() error {
 	req := safety.Request{Kind: safety.AskPlan, Title: "Run " + r.Skill.Name, Details: r.plan(0), Answers: []safety.Answer{safety.Allow, safety.Deny}}
 	switch tier := r.Trust.Tier(); {
-	case r.Approved:
+	case r.Approved || r.DryRun:
 		return nil
 	case r.stepByStep():
 		if !r.Policy.Yes || r.EveryStep {
@@ -110,7 +124,7 @@ func (r *run) question(i int) (req safety.Request, asks bool) {
 	if r.Approved && !r.EveryStep {
 		return req, false
 	}
-	if risk := st.Risk(r.known); risk != "" {
+	if risk := st.Risk(r.known); risk != "" && !r.allowed[r.grantKey(i)] {
 		if granted, err := r.Grants.Granted(r.grantKey(i)); err != nil || !granted {
 			req.Kind, req.Why = safety.AskRisk, fmt.Sprintf("step %d %s something", i+1, risk)
 			req.Answers = []safety.Answer{safety.Allow, safety.Always, safety.Deny}
@@ -131,6 +145,7 @@ func (r *run) approveStep(i int, req safety.Request) error {
 	policy := r.Policy
 	policy.Yes = policy.Yes && (!r.EveryStep || r.rest)
 	answer, err := r.ask(req, policy)
+	r.allowed[r.grantKey(i)] = err == nil && r.Skill.Loop.Has(i)
 	if r.rest = r.rest || answer == safety.Rest; err == nil && answer == safety.Always {
 		return r.Grants.Grant(r.grantKey(i))
 	}

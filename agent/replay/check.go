@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/agent/world"
 	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/host/perceive"
 )
@@ -144,8 +145,11 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 	var refusal error
 	var said []host.Line // the latest news, which may have faded since
 	var heldSince time.Time
-	err = r.await(r.Timeouts.Effect+secondLook, func() error {
-		now, err := r.observe(st, before, mayLookFar && time.Since(began) > blindWait)
+	var now state
+	var took time.Duration // until all was first seen
+	predicted := r.World.Predict(world.StepAction(st))
+	err = r.await(predicted.Timeout(r.Timeouts.Effect)+secondLook, func() (err error) {
+		now, err = r.observe(st, before, mayLookFar && time.Since(began) > blindWait)
 		if err != nil {
 			return err
 		}
@@ -176,8 +180,18 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 			heldSince = time.Time{}
 			return unmet("that "+expected, "%s", describeChange(before, now, said))
 		}
+		if len(missing) == 0 {
+			took = cmp.Or(took, time.Since(began))
+		}
 		switch {
+		case len(missing) > 0 && r.asksMore(i, before, now):
+			return nil // the next step answers, and is checked
 		case len(missing) > 0:
+			for n, e := range st.Expect {
+				if v, _ := r.judge(e, before, now); e.Sign == skill.Shows && v == absent && time.Since(began) > changeGrace && !r.objects(now, news) {
+					r.reword(st, n, news)
+				}
+			}
 			return failure(strings.Join(missing, " and "))
 		case r.commits(st) && r.objects(now, news):
 			refusal = failure("the app accepts it")
@@ -201,6 +215,9 @@ func (r *run) check(i int, st *skill.Step, before start) (seen string, err error
 	})
 	if errors.Is(err, host.ErrHung) {
 		return "", fmt.Errorf("%w; the step may still take effect, so look before you run it again", err)
+	}
+	if err == nil && refusal == nil && took > 0 {
+		r.reflect(st, predicted, before, now, took)
 	}
 	return seen, afterActing(r.explain(st, errors.Join(err, refusal)))
 }
@@ -261,6 +278,9 @@ func (r *run) judge(e skill.Expect, before start, now state) (verdict, string) {
 		same := now.scene.URL == before.scene.URL && now.scene.Find(before.scene.Nodes[0].Ref) >= 0
 		return when(fits(bareAddress(now.scene.URL)), same), bareAddress(now.scene.URL)
 	case skill.Gone:
+		if before.view.target.Element.Ref == "" { // it was pressed by hand
+			return stale, said
+		}
 		return when(now.scene.Find(before.view.target.Element.Ref) < 0 || r.rowGone(before, now), false), said
 	case skill.Fields:
 		return when(slices.ContainsFunc(now.scene.Nodes, func(n host.Node) bool { return n.Role.HoldsValue() && before.scene.Find(n.Ref) < 0 }), false), said
@@ -312,18 +332,20 @@ func (r *run) news(st *skill.Step, before start, now state) (lines []host.Line) 
 		}
 	}
 	for _, l := range perceive.Content(now.scene) {
-		if !had[perceive.Shape(l.Text)] && !slices.ContainsFunc(expected, func(fits func(string) bool) bool { return fits(l.Text) }) {
+		if !had[perceive.Shape(l.Text)] && !r.ambient(st, l) && !slices.ContainsFunc(expected, func(fits func(string) bool) bool { return fits(l.Text) }) {
 			lines = append(lines, l)
 		}
 	}
 	return lines
 }
 
+const failureWords = `\b(error|failed|failure|invalid|rejected|denied|refused|incorrect|wrong|could ?n[o']t|can ?not|can't|unable|not saved|try again)\b`
+
 // objects reports whether the app has put up a message of failure, which
 // outweighs any weaker sign of success, such as an emptied form.
 func (r *run) objects(now state, news []host.Line) bool {
 	const fewLines = 3 // more are a new page, which may speak of errors for other reasons
-	failure := regexp.MustCompile(`(?i)\b(error|failed|failure|invalid|rejected|denied|refused|incorrect|wrong|could ?n[o']t|can ?not|can't|unable|not saved|try again)\b`)
+	failure := regexp.MustCompile(`(?i)` + failureWords)
 	return slices.ContainsFunc(news, func(l host.Line) bool {
 		text := l.Text
 		for _, value := range r.known {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -27,18 +28,26 @@ const (
 type filled struct {
 	ref   host.Ref
 	holds func(host.Element) error
+	text  string // as it then read
+	step  *skill.Step
+	left  bool // something has been pressed since, which may have taken it away
 }
 
 // confirm waits until a control reads as it was set, and keeps it to be read back later.
 func (r *run) confirm(ref host.Ref, holds func(host.Element) error) error {
-	err := r.await(r.Timeouts.Find, func() error {
-		el, err := r.Desktop.Read(r.ctx, ref)
-		if err != nil {
-			return err
+	var el host.Element
+	var keyboard keyboardWatch
+	err := r.await(r.Timeouts.Find, func() (err error) {
+		if el, err = r.Desktop.Read(r.ctx, ref); errors.Is(err, host.ErrGone) {
+			return &halt{expected: "the control to stay", seen: "it go away", passing: true, now: true}
+		} else if err != nil || !el.Role.IsText() {
+			return cmp.Or(err, holds(el))
 		}
-		return holds(el)
+		return keyboard.test(el, holds(el))
 	})
-	r.filled = append(slices.DeleteFunc(r.filled, func(f filled) bool { return f.ref == ref }), filled{ref, holds})
+	if r.filled = slices.DeleteFunc(r.filled, func(f filled) bool { return f.ref == ref }); err == nil {
+		r.filled = append(r.filled, filled{ref: ref, holds: holds, text: el.Value})
+	}
 	return afterActing(err)
 }
 
@@ -50,27 +59,41 @@ func afterActing(err error) error {
 	return err
 }
 
-// readBack checks that all that was set since the last commit still holds. What
-// has gone from the screen, as on an earlier page of a form, cannot be checked.
+// readBack checks that all that was set since the last commit still holds, also where
+// the form has been drawn anew. What was on an earlier page of a form cannot be checked.
 func (r *run) readBack() error {
 	for _, f := range r.filled {
 		el, err := r.Desktop.Read(r.ctx, f.ref)
-		if err == nil {
+		switch gone := errors.Is(err, host.ErrGone); {
+		case gone && f.left:
+			continue
+		case gone:
+			err = r.readAnew(f)
+		case err == nil:
 			err = f.holds(el)
 		}
-		if err != nil && !errors.Is(err, host.ErrGone) {
+		if err != nil {
 			return afterActing(err)
 		}
 	}
 	return nil
 }
 
-// holdsSteady gives an app the time to take back values that no commit follows.
-func (r *run) holdsSteady() error {
-	if len(r.filled) > 0 {
-		r.awaitQuiet(steadyTime)
+// readAnew checks the control that has taken the place of one that was set, if any has.
+func (r *run) readAnew(f filled) error {
+	scene, err := r.arrive(f.step, false)
+	if err != nil {
+		return nil // the task has moved on to another place
 	}
-	return r.readBack()
+	if f.step.Do == skill.Select {
+		boxes, _ := r.wantedBoxes(f.step, r.query(f.step, f.step.Target), scene)
+		if i := slices.IndexFunc(boxes, func(b host.Box) bool { return b.Ticked != scene.Nodes[b.Node].Is(host.Checked) }); i >= 0 {
+			return unmet(skill.Quote(boxes[i].Text)+" to stay as it was set", "it change")
+		}
+	} else if m, err := r.locate(f.step, f.step.Target, scene, false); err == nil {
+		return f.holds(m.Element)
+	}
+	return nil
 }
 
 func (r *run) fill(i int, st *skill.Step, v view) error {
@@ -129,11 +152,16 @@ func (r *run) fill(i int, st *skill.Step, v view) error {
 		})
 	}
 	if now.Role == host.Password || now.Value != want {
-		if err := r.enter(w, now, want, st.Append); err != nil {
-			return err
-		}
+		err = r.enter(w, now, want, st.Append)
 	}
-	return r.confirm(el.Ref, holds)
+	if err == nil {
+		err = r.confirm(el.Ref, holds)
+	}
+	if h := (*halt)(nil); errors.As(err, &h) && h.passing && r.sent > 0 && r.inFront(w) == nil {
+		r.again = true
+		return cmp.Or(r.undoStrays(v, want), err)
+	}
+	return err
 }
 
 func utf16Len(s string) (n int) {
@@ -197,8 +225,12 @@ func (r *run) enter(w host.Window, el host.Element, want string, appends bool) e
 			err = key(host.Backspace)
 		}
 	}
+	size := chunk
+	if r.again { // the keyboard has been stolen once
+		size = 1
+	}
 	typed := utf8.RuneCountInString(want) - utf8.RuneCountInString(rest)
-	for n, piece := range pieces(rest) {
+	for n, piece := range pieces(rest, size) {
 		if err == nil && n > 0 {
 			err = r.stillTyping(el, typed)
 		}
@@ -246,11 +278,15 @@ func (r *run) setOutright(w host.Window, el host.Element, want string) error {
 	return await(want)
 }
 
-// pieces cuts text into line breaks and short runs of other characters.
-func pieces(text string) (out []string) {
+// pieces cuts text into line breaks and short runs of other characters. The first
+// space begins one: if something has stolen the keyboard by then, a space would press it.
+func pieces(text string, size int) (out []string) {
+	if i := strings.IndexAny(text, " \n"); i > 0 {
+		return append(pieces(text[:i], size), pieces(text[i:], size)...)
+	}
 	for line := range strings.SplitAfterSeq(text, "\n") {
 		body, broken := strings.CutSuffix(line, "\n")
-		for part := range slices.Chunk([]rune(body), chunk) {
+		for part := range slices.Chunk([]rune(body), size) {
 			out = append(out, string(part))
 		}
 		if broken {
@@ -262,13 +298,14 @@ func pieces(text string) (out []string) {
 
 // stillTyping waits until a field has taken what was typed so far, and checks that it still has the keyboard.
 func (r *run) stillTyping(el host.Element, typed int) error {
+	var keyboard keyboardWatch
 	return afterActing(r.await(r.Timeouts.Find, func() error {
 		now, err := r.Desktop.Read(r.ctx, el.Ref)
 		switch has := max(now.Length, utf8.RuneCountInString(now.Value)); {
 		case err != nil:
 			return err
 		case !now.Is(host.Focused):
-			return unmet("the keyboard to stay in "+describeElement(el), "it move away")
+			return keyboard.test(now, unmet("the keyboard to stay in "+describeElement(el), "it move away"))
 		case has < typed && now.Length >= 0:
 			return unmet(describeElement(el)+" to take all of the text", "it stop after %d characters", has)
 		}

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -41,27 +42,50 @@ func (r *run) find(st *skill.Step) (v view, err error) {
 	if started {
 		timeout = r.Timeouts.Launch
 	}
-	deep := false
-	v.byRow = st.Target != nil && st.Target.Row != ""
-	err = r.await(timeout, func() (err error) {
-		if v.scene, err = r.arrive(st, deep); err != nil {
+	deep, began, hovered := false, time.Now(), time.Time{}
+	v.byRow = st.Target != nil && (st.Target.Row != "" || len(st.Target.Where) > 0)
+	err = r.await(timeout, func() error {
+		err := r.look(st, &v, deep, time.Since(began) > min(changeGrace, timeout/2))
+		// Look further only if need be, but never commit to a target whose twin could be out of view.
+		several := st.Do == skill.Select || st.Target != nil && r.commits(st) && (r.Skill.Evidence[st.Target.Evidence].Twins > 0 || len(st.Target.Where) > 0)
+		if v.scene != nil && !deep && (err != nil || v.scene.Partial && several) {
+			deep = true
+			return cmp.Or[error](err, unmet("the whole page", "only a part"))
+		}
+		var h *halt
+		if !errors.As(err, &h) {
 			return err
 		}
-		if v.target, err = r.locate(st, st.Target, v.scene); err == nil {
-			v.to, err = r.locate(st, st.To, v.scene)
+		if v.scene != nil && st.Target != nil && time.Since(hovered) > noticeGrace && r.hover(st, v.scene) {
+			hovered = time.Now()
 		}
-		if i := slices.IndexFunc(v.scene.Nodes, func(n host.Node) bool { return n.Is(host.Default | host.Disabled) }); err == nil && i >= 0 && st.Key == host.Return && v.window().Dialog {
-			return unmet("Return to press "+skill.Quote(v.scene.Label(i)), "that it is disabled")
-		}
-		// Look further only if need be, but never commit to a target whose twin could be out of view.
-		if !deep && (err != nil || v.scene.Partial && st.Target != nil && r.commits(st) && r.Skill.Evidence[st.Target.Evidence].Twins > 0) {
-			if deep = true; err == nil {
-				return unmet("the whole page", "only a part")
+		if time.Since(began) > noticeGrace {
+			blocker, err := r.clearWay(st, v.scene)
+			if err != nil {
+				return err
+			} else if blocker != "" {
+				h.seen += ", and " + blocker + " in the way"
 			}
 		}
 		return err
 	})
 	return v, r.explain(st, err)
+}
+
+// look reads the step's window once, and finds its targets there. patient says
+// that what was taught has had its time to show, so that a changed match will do.
+func (r *run) look(st *skill.Step, v *view, deep, patient bool) (err error) {
+	if v.scene, err = r.arrive(st, deep); err != nil {
+		return err
+	}
+	mayChange := deep && !v.scene.Partial && (patient || v.scene.Nodes[0].Ref == r.relabelled && !r.commits(st))
+	if v.target, err = r.locate(st, st.Target, v.scene, mayChange); err == nil {
+		v.to, err = r.locate(st, st.To, v.scene, mayChange)
+	}
+	if i := slices.IndexFunc(v.scene.Nodes, func(n host.Node) bool { return n.Is(host.Default | host.Disabled) }); err == nil && i >= 0 && st.Key == host.Return && v.window().Dialog {
+		return unmet("Return to press "+skill.Quote(v.scene.Label(i)), "that it is disabled")
+	}
+	return err
 }
 
 // recent is the scene in which the run began to set a series of values.
@@ -75,20 +99,25 @@ type recent struct {
 const recentFor = 500 * time.Millisecond
 
 func setsValue(st *skill.Step) bool {
-	return (st.Do == skill.Fill || st.Do == skill.Choose || st.Do == skill.Tick) && !st.Commits
+	return (st.Do == skill.Fill || st.Do == skill.Choose || st.Do == skill.Tick || st.Do == skill.Select) && !st.Commits
+}
+
+// secret reports whether a step enters a secret.
+func (r *run) secret(st *skill.Step) bool {
+	return slices.ContainsFunc(st.Value.Names(), func(name string) bool { _, secret := r.Secrets[name]; return secret })
 }
 
 // findAgain spares a form being read whole for each of its fields. It serves only
 // a control that its own name singles out, and reads that control afresh.
 func (r *run) findAgain(st *skill.Step) (v view, ok bool) {
 	last := r.recent
-	if last == nil || !setsValue(st) || last.place != st.In || time.Since(last.at) > recentFor || st.Target.Row != "" || r.Skill.Evidence[st.Target.Evidence].Twins > 0 {
+	if last == nil || !setsValue(st) || last.place != st.In || time.Since(last.at) > recentFor || st.Do == skill.Select || st.Target.Row != "" || len(st.Target.Where) > 0 || r.Skill.Evidence[st.Target.Evidence].Twins > 0 {
 		return v, false
 	}
-	if slices.ContainsFunc(st.Value.Names(), func(name string) bool { _, secret := r.Secrets[name]; return secret }) {
+	if r.secret(st) {
 		return v, false // where a secret goes is always looked at afresh
 	}
-	m, err := r.locate(st, st.Target, last.scene)
+	m, err := r.locate(st, st.Target, last.scene, false)
 	if err != nil || m.Element.Name == "" || r.inFront(last.scene.Window) != nil {
 		return v, false
 	}
@@ -105,38 +134,61 @@ func (r *run) findAgain(st *skill.Step) (v view, ok bool) {
 // explain turns a host's error into a halt that names the app.
 func (r *run) explain(st *skill.Step, err error) error {
 	if errors.Is(err, host.ErrHung) || errors.Is(err, host.ErrNoElements) || errors.Is(err, host.ErrGone) {
-		return unmet(st.In.Describe(), "that %v", err)
+		return &halt{expected: st.In.Describe(), seen: "that " + err.Error(), passing: errors.Is(err, host.ErrGone)}
 	}
 	return err
 }
 
 func (r *run) query(st *skill.Step, t *skill.Target) locate.Query {
 	q := locate.Query{Role: t.Role, Label: host.Tidy(t.Label.Expand(r.known)), Row: host.Tidy(t.Row.Expand(r.known)),
-		Named: len(t.Label.Names()) > 0, Seen: r.Skill.Evidence[t.Evidence]}
+		Seen: r.Skill.Evidence[t.Evidence], Commits: r.commits(st)}
+	// A label that is a parameter at its usual value is still the element that was taught.
+	q.Named = len(t.Label.Names()) > 0 && (len(t.Where) > 0 || q.Label != t.Label.Expand(r.Skill.Examples()) || q.Seen.Twins > 0)
+	for _, label := range t.Also {
+		q.Also = append(q.Also, label.Expand(r.known))
+	}
+	for _, c := range t.Where {
+		q.Where = append(q.Where, locate.Cell{Column: c.Column, At: c.At, Text: host.Tidy(c.Is.Expand(r.known))})
+	}
+	if t.Under != nil {
+		q.Under = &locate.Cell{Column: t.Under.Column, At: t.Under.At}
+	}
 	if strings.Contains(string(t.Row), string(skill.AnyText)) || len(t.Row.Names()) > 0 {
 		q.RowFits = t.Row.Pattern(r.known)
 	}
 	switch {
 	case st.Do == skill.Choose && t.Role != host.Choice:
-		q.Group, q.Label, q.Named = q.Label, host.Tidy(st.Value.Expand(r.known)), true
+		q.Group, q.Label, q.Also, q.Named = q.Label, host.Tidy(st.Value.Expand(r.known)), nil, true
 	case st.Do == skill.Read && t.Role == host.Text && st.Before+st.After != "":
 		q.Text = (st.Before + skill.AnyText + st.After).Pattern(r.known)
 	}
 	return q
 }
 
-func (r *run) locate(st *skill.Step, t *skill.Target, scene *host.Scene) (locate.Match, error) {
+// locate finds a target in a scene. With mayChange, one under another label will do, and becomes the target.
+func (r *run) locate(st *skill.Step, t *skill.Target, scene *host.Scene, mayChange bool) (locate.Match, error) {
 	if t == nil {
 		return locate.Match{}, nil
 	}
 	q := r.query(st, t)
+	if st.Do == skill.Select {
+		return r.locateBoxes(st, q, scene)
+	}
+	// A secret goes only where it was taught, or into what is still a password field.
+	q.MayChange = mayChange && len(t.Label.Names()) == 0 && (!r.secret(st) || t.Role == host.Password)
 	m, err := locate.Find(scene, q)
-	what := "the " + string(t.Role)
+	if err == nil && m.Changed && !r.relabel(st, t, scene, m) {
+		err = fmt.Errorf("%w; there is %s, which may do more", locate.ErrMissing, skill.Quote(m.Element.Label))
+	}
+	what := "the " + cmp.Or(t.Icon, string(t.Role))
 	if q.Label != "" {
 		what += " " + skill.Quote(q.Label)
 	}
 	if q.Row != "" {
 		what += " in the row " + skill.Quote(q.Row)
+	}
+	for _, c := range q.Where {
+		what += " in the row of " + skill.Quote(c.Text)
 	}
 	switch {
 	case err != nil:

@@ -6,17 +6,16 @@
 package replay
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/leap-app/leap/agent/safety"
 	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/agent/world"
 	"github.com/leap-app/leap/host"
 )
 
@@ -75,6 +74,12 @@ type Job struct {
 	Journal  Journal
 	Grants   Grants
 	Timeouts Timeouts
+	// World predicts what follows each step, and learns from it. May be nil.
+	World *world.Model
+	// Watch lets the person show a step that has halted. If it is nil, that is not offered.
+	Watch Watcher
+	// Keep stores the Done of the skill's Loop. May be nil.
+	Keep func(done []string) error
 	// Progress is told of each step as it begins. May be nil.
 	Progress func(step int, text string)
 	// Aim is told where a step's target has been found. May be nil.
@@ -97,8 +102,18 @@ const (
 type Result struct {
 	Status    Status
 	StepsDone int
-	// Output is what the app was last seen to say or do.
+	Steps     int // more than the skill had, if some were shown
+	// Output is the text that the skill returns, or else what the app was last seen to say or do.
 	Output string
+	Values skill.Values // that the skill returns
+	// Repaired is the skill as it should be from now on, and Repairs say why. They
+	// are set only once the changes have been seen to work.
+	Repaired *skill.Skill
+	Repairs  []string
+	Notes    []string // of what else was done or met
+	Pointed  []string // what a dry run found of each step
+	// Surprise is the most by which a step's effects differed from the predicted ones, from 0 to 1.
+	Surprise float64
 	// Reason says why the run was not verified.
 	Reason string
 	// Page is the page that the run began on, if that was not the skill's own starting page.
@@ -115,6 +130,8 @@ type Result struct {
 type halt struct {
 	expected, seen string
 	acted          bool // the step acted, and this is about its effect
+	passing        bool // something got in the way, and the step may be begun again if that is harmless
+	now            bool // waiting will not help
 }
 
 func (h *halt) Error() string { return fmt.Sprintf("expected %s; saw %s", h.expected, h.seen) }
@@ -143,16 +160,47 @@ type run struct {
 	windows    map[string]uint64 // the window last used in each app
 	settled    map[uint64]bool   // windows that are known to have stopped moving
 	recent     *recent
-	lastPage   *host.Scene    // before the last step that had something to check
-	filled     []filled       // since the last commit
-	appending  map[int]string // by step: what its field held before it began
-	rest       bool           // the person allowed the rest of the run
-	answered   bool           // a person has just answered a question
-	startedUp  bool           // the starting page has been seen to
+	lastPage   *host.Scene     // before the last step that had something to check
+	filled     []filled        // since the last commit
+	appending  map[int]string  // by step: what its field held before it began
+	rest       bool            // the person allowed the rest of the run
+	allowed    map[string]bool // the risky steps that they allowed, for every round of a loop
+	answered   bool            // a person has just answered a question
+	startedUp  bool            // the starting page has been seen to
+	rounds     *rounds
 	committed  bool
-	otherPage  string
-	unverified string
-	output     string
+	unanswered bool     // the last step committed, and nothing has shown what came of it
+	relabelled host.Ref // the page or window in which a label was last found changed
+	shown      bool     // the person taught something
+	unmoved    int      // the last step of a dry run that might have changed the screen
+
+	attempt
+	serial  int // the number of the step in the journal
+	notices int // closed for this step
+
+	otherPage               string
+	unverified              string
+	output                  string
+	repairs, notes, pointed []string
+	surprise                float64
+}
+
+// attempt is what is known of one try at a step.
+type attempt struct {
+	again      bool // an earlier one was disturbed
+	committing bool // the next action is one of a step that commits
+	clearing   bool // the next action is for a notice, and not for the step
+	sent       int  // the step's own actions
+}
+
+// maxAttempts is how often a step is begun while it is disturbed before it has done anything that counts.
+const maxAttempts = 3
+
+func newRun(ctx context.Context, job Job) *run {
+	r := &run{Job: job, ctx: ctx, known: skill.Values{}, windows: map[string]uint64{}, settled: map[uint64]bool{}, appending: map[int]string{}, allowed: map[string]bool{}}
+	r.Skill = job.Skill.Clone() // repairs change it
+	maps.Copy(r.known, job.Values)
+	return r
 }
 
 // Run carries out a job. It returns when the last effect has been seen, or at
@@ -160,13 +208,15 @@ type run struct {
 func Run(ctx context.Context, job Job) Result {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := &run{Job: job, ctx: ctx, known: skill.Values{}, windows: map[string]uint64{}, settled: map[uint64]bool{}, appending: map[int]string{}}
-	maps.Copy(r.known, job.Values)
+	r := newRun(ctx, job)
 	done, err := r.steps()
-	result := Result{Status: Verified, StepsDone: done, Output: r.redact(r.output), Page: r.redact(r.otherPage), Committed: r.committed}
+	result := Result{Status: Verified, StepsDone: done, Steps: len(r.Skill.Steps), Output: r.redact(r.output), Page: r.redact(r.otherPage),
+		Committed: r.committed, Pointed: r.pointed, Surprise: r.surprise}
 	var h *halt
 	var end *ending
 	switch where := r.where(done); {
+	case err == nil && r.DryRun:
+		result.Status, result.Tried, result.StepsDone, result.Reason = Cancelled, true, 0, "nothing was done, since this was a dry run"
 	case err == nil && r.unverified != "":
 		result.Status, result.Reason = Unverified, r.unverified
 	case err == nil:
@@ -181,7 +231,33 @@ func Run(ctx context.Context, job Job) Result {
 		result.WrongEffect = errors.As(err, &h) && h.acted
 	}
 	result.Reason = r.redact(result.Reason)
+	r.conclude(&result)
 	return result
+}
+
+// conclude adds to a result what the run has read and learned.
+func (r *run) conclude(result *Result) {
+	ok := result.Status == Verified || result.Status == Unverified
+	switch {
+	case len(r.repairs) == 0 || r.DryRun:
+	case !r.Try && (result.Status == Verified || ok && r.shown):
+		r.Skill.Prune()
+		result.Repaired, result.Repairs = r.Skill, r.repairs
+	default:
+		r.notes = append(r.notes, strings.Join(r.repairs, "; ")+", which is not saved, since no result confirmed it")
+	}
+	for _, note := range r.notes {
+		result.Notes = append(result.Notes, r.redact(note))
+	}
+	if ok && len(r.Skill.Returns) > 0 {
+		var texts []string
+		result.Values = skill.Values{}
+		for _, name := range r.Skill.Returns {
+			result.Values[name] = r.redact(r.known[name])
+			texts = append(texts, result.Values[name])
+		}
+		result.Output = strings.Join(texts, "\n")
+	}
 }
 
 func (r *run) where(step int) string {
@@ -205,108 +281,3 @@ func (r *run) redact(text string) string {
 	}
 	return text
 }
-
-func (r *run) steps() (done int, err error) {
-	if err := r.approveRun(); err != nil {
-		return 0, err
-	}
-	if r.watch, err = watch(r.ctx, r.Desktop); err != nil {
-		return 0, err
-	}
-	if r.answered {
-		r.watch.ignore()()
-	}
-	for i := range r.Skill.Steps {
-		if r.Progress != nil {
-			r.Progress(i+1, r.describe(i))
-		}
-		for approved := false; ; {
-			if err = r.step(i, &approved); !errors.Is(err, errInterrupted) {
-				break
-			}
-			if err = r.pause(i); err != nil {
-				break
-			}
-		}
-		if err != nil {
-			return i, err
-		}
-	}
-	return len(r.Skill.Steps), nil
-}
-
-// step does one step. It returns errInterrupted only where doing it again is harmless.
-func (r *run) step(i int, approved *bool) error {
-	st := &r.Skill.Steps[i]
-	if r.Try && r.commits(st) {
-		_, err := r.findShown(i) // that its target is there is worth knowing
-		return cmp.Or(err, errTried)
-	}
-	if req, asks := r.question(i); asks && !*approved {
-		// Nothing at all is done before the first approval. Later ones wait
-		// until there is something to approve.
-		if i > 0 && !r.Policy.Yes {
-			if _, err := r.findShown(i); err != nil {
-				return err
-			}
-		}
-		if err := r.approveStep(i, req); err != nil {
-			return err
-		}
-		*approved = true
-	}
-	v, err := r.findShown(i)
-	if err != nil {
-		return err
-	}
-	if err := r.prepare(st, v); err != nil {
-		return err
-	}
-	before, err := r.baseline(st, v)
-	if err != nil {
-		return err
-	}
-	if err := r.Journal.Begin(i+1, r.redact(r.describe(i)), r.commits(st)); err != nil {
-		return fmt.Errorf("the step could not be journalled, so it was not done: %w", err)
-	}
-	r.committed = r.committed || r.commits(st)
-	skipped, err := r.act(i, st, v)
-	if err != nil {
-		return err
-	}
-	// From here on the step has happened, and the person's input pauses only the next.
-	defer r.watch.hold()()
-	seen := ""
-	if !skipped {
-		if seen, err = r.check(i, st, before); err != nil {
-			return err
-		}
-	}
-	if r.commits(st) {
-		r.filled = nil
-	}
-	if i == len(r.Skill.Steps)-1 {
-		if err := r.holdsSteady(); err != nil {
-			return err
-		}
-	}
-	if seen != "" && (i == len(r.Skill.Steps)-1 || slices.ContainsFunc(st.Expect, func(e skill.Expect) bool { return e.Text != "" })) {
-		r.output = seen
-	}
-	if err := r.Journal.End(i+1, r.redact(seen)); err != nil {
-		return fmt.Errorf("the step was done, but that could not be journalled: %w", err)
-	}
-	return nil
-}
-
-// findShown is find, and tells Aim of the target.
-func (r *run) findShown(i int) (view, error) {
-	v, err := r.find(&r.Skill.Steps[i])
-	if el := v.target.Element; err == nil && r.Aim != nil && !el.Bounds.Empty() && !el.Is(host.Offscreen) {
-		r.Aim(i+1, el.Bounds)
-	}
-	return v, err
-}
-
-// commits also goes by a label that is a parameter, which may say "Delete" this time.
-func (r *run) commits(st *skill.Step) bool { return st.Commits || st.Risk(r.known) != "" }

@@ -3,6 +3,7 @@ package replay
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/leap-app/leap/agent/locate"
@@ -151,4 +152,49 @@ func (r *run) setState(st *skill.Step, v view, state host.State, on bool, adject
 		}
 		return nil
 	})
+}
+
+// locateBoxes finds a step's set of checkboxes, which must offer every item, and returns the first to be ticked.
+func (r *run) locateBoxes(st *skill.Step, q locate.Query, scene *host.Scene) (locate.Match, error) {
+	boxes, err := r.wantedBoxes(st, q, scene)
+	if err != nil {
+		return locate.Match{}, err
+	}
+	first := boxes[max(0, slices.IndexFunc(boxes, func(b host.Box) bool { return b.Ticked }))].Node
+	return locate.Match{Node: first, Element: scene.Describe(first)}, nil
+}
+
+// wantedBoxes returns a step's set of checkboxes, ticked as they are to be.
+func (r *run) wantedBoxes(st *skill.Step, q locate.Query, scene *host.Scene) ([]host.Box, error) {
+	boxes, err := locate.Boxes(scene, q)
+	if err != nil {
+		return nil, unmet("the checkboxes "+skill.Quote(q.Label), "that they are %v", err)
+	}
+	var texts []string
+	var options []host.Element
+	for i, box := range boxes {
+		boxes[i].Ticked, texts = false, append(texts, box.Text)
+		options = append(options, host.Element{Ref: host.Ref(strconv.Itoa(i)), Role: host.Option, Name: box.Text})
+	}
+	for _, item := range skill.Items(st.Value.Expand(r.known), texts) {
+		option, err := locate.Option(options, item)
+		if err != nil {
+			return nil, unmet("the checkbox "+skill.Quote(item), "that it is %v", err)
+		}
+		i, _ := strconv.Atoi(string(option.Ref))
+		boxes[i].Ticked = true
+	}
+	return boxes, nil
+}
+
+// tickAll leaves ticked just the boxes that a step's list names.
+func (r *run) tickAll(st *skill.Step, v view) error {
+	boxes, err := r.wantedBoxes(st, r.query(st, st.Target), v.scene)
+	for _, box := range boxes {
+		v.target = locate.Match{Node: box.Node, Element: v.scene.Nodes[box.Node].Element}
+		if v.target.Element.Label = box.Text; err == nil {
+			err = r.tick(st, v, box.Ticked)
+		}
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/leap-app/leap/agent/locate"
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/host"
 )
@@ -22,7 +23,7 @@ const (
 // startUp launches the step's app if the run has not used it and it is not
 // running, and opens the skill's starting page if that is not showing.
 func (r *run) startUp(st *skill.Step) (started bool, err error) {
-	if _, used := r.windows[st.In.App]; used {
+	if _, used := r.windows[st.In.App]; used || r.DryRun {
 		return false, nil
 	}
 	start := ""
@@ -90,8 +91,7 @@ func (r *run) atStart(st *skill.Step, scene *host.Scene) bool {
 	if path(scene.URL) != path(r.Skill.Start) {
 		return false
 	}
-	_, err := r.locate(st, st.Target, scene)
-	return err == nil || !r.atEnd(scene)
+	return r.shows(st, scene) || !r.atEnd(scene) || st.Target != nil && len(st.Target.Where) > 0 && len(locate.Keys(scene, r.query(st, st.Target))) > 0
 }
 
 // atEnd reports whether a page shows what an earlier run of the skill left.

@@ -126,7 +126,7 @@ func (r *run) await(timeout time.Duration, condition func() error) error {
 		began := time.Now()
 		err := condition()
 		var h *halt
-		passing := errors.As(err, &h) || errors.Is(err, host.ErrGone) || errors.Is(err, host.ErrHung) || errors.Is(err, host.ErrNoElements)
+		passing := errors.As(err, &h) && !h.now || errors.Is(err, host.ErrGone) || errors.Is(err, host.ErrHung) || errors.Is(err, host.ErrNoElements)
 		if !passing || time.Now().After(end) {
 			return err
 		}

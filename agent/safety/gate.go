@@ -22,6 +22,9 @@ const (
 	AskPlan   Kind = "plan"   // may this run go ahead?
 	AskRisk   Kind = "risk"   // may this step delete, pay or send?
 	AskResume Kind = "resume" // the person interrupted; should the run go on?
+	AskValue  Kind = "value"  // is this the value that is meant?
+	AskShow   Kind = "halt"   // a step has halted; will the person show it?
+	AskShown  Kind = "show"   // has the person finished showing it?
 	Notice    Kind = "notice" // the run goes ahead unless it is denied in time
 )
 

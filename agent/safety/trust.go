@@ -45,6 +45,9 @@ func (t Trust) Maturity() string {
 	return "DRAFT"
 }
 
+// Repaired returns what is left of t once the skill has been repaired.
+func (t Trust) Repaired() Trust { return min(t, confirmAt) }
+
 // Demoted returns the start of the tier below, for a run whose effect was wrong.
 func (t Trust) Demoted() Trust {
 	switch t.Tier() {

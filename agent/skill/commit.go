@@ -15,7 +15,7 @@ func (st *Step) MustCommit() bool {
 		return true
 	}
 	switch st.Do {
-	case Fill, Choose, Tick, Read, Open, Keypad:
+	case Fill, Choose, Tick, Select, Read, Open, Keypad:
 		return false
 	case Type, Drag:
 		return true
@@ -65,6 +65,15 @@ func (st *Step) Risk(v Values) string {
 	case Press, Menu:
 		if st.Target != nil {
 			wording = st.Target.Label.Expand(v)
+			if slices.ContainsFunc(st.Target.Where, func(c Cell) bool { return c.Is == st.Target.Label }) {
+				wording = "" // a record's name, and not what the control does
+			}
+			for _, label := range st.Target.Also {
+				wording += " " + label.Expand(v)
+			}
+			if st.Target.Icon != "" {
+				wording += " " + st.Target.Icon
+			}
 		}
 		for _, item := range st.Path {
 			wording += " " + item.Expand(v)

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -25,7 +26,20 @@ func Plain(text string) string {
 func (t *Target) Describe(v Values) string {
 	name := Plain(t.Label.Expand(v))
 	if name == "" {
-		name = "the " + string(t.Role)
+		name = "the " + cmp.Or(Plain(t.Icon), string(t.Role))
+	}
+	var cells []string
+	for _, c := range t.Where {
+		if !strings.Contains(string(t.Label), string(c.Is)) {
+			cells = append(cells, valueText(c.Is, v))
+		}
+	}
+	switch {
+	case cells == nil:
+	case t.Label+Template(t.Icon) == "" && !t.Role.IsControl() && t.Role != host.Image:
+		name = "the row of " + strings.Join(cells, " and ")
+	default:
+		name += " in the row of " + strings.Join(cells, " and ")
 	}
 	if t.Row != "" {
 		name += " in the row " + Quote(t.Row.Expand(v))
@@ -36,15 +50,25 @@ func (t *Target) Describe(v Values) string {
 // Describe says what the step does in plain words. Holes that v has no value
 // for stay holes, which is how secrets are kept out.
 func (st *Step) Describe(v Values) string {
-	value := st.Value.Expand(v)
-	if names := st.Value.Names(); len(names) != 1 || value != string(Hole(names[0])) {
-		value = Quote(value)
-	}
-	text := st.action(v, value)
+	text := st.action(v, valueText(st.Value, v))
 	if st.Into != "" && st.Do != Read {
 		text += ", copying " + string(Hole(st.Into))
 	}
+	if st.Optional && len(st.Value.Names()) > 0 {
+		text += ", if it is given"
+	} else if st.Optional {
+		text += ", if it is there"
+	}
 	return text
+}
+
+// valueText quotes a value, unless it is still one hole.
+func valueText(t Template, v Values) string {
+	value := t.Expand(v)
+	if names := t.Names(); len(names) != 1 || value != string(Hole(names[0])) {
+		return Quote(value)
+	}
+	return value
 }
 
 func (st *Step) action(v Values, value string) string {
@@ -74,6 +98,11 @@ func (st *Step) action(v Values, value string) string {
 			return "Untick " + target
 		}
 		return fmt.Sprintf("Tick %s if %s", target, value)
+	case Select:
+		if st.Target.Label == "" {
+			return fmt.Sprintf("Tick %s and no others", value)
+		}
+		return fmt.Sprintf("Tick %s and no others in %s", value, target)
 	case Menu:
 		var path []string
 		for _, item := range st.Path {
@@ -181,6 +210,9 @@ func (s *Skill) markdown() ([]byte, error) {
 		if p.Example != nil {
 			b.WriteString(", such as " + Quote(*p.Example))
 		}
+		if p.Derived() {
+			b.WriteString("; unless given, " + Plain(p.Derivation()))
+		}
 		b.WriteString("\n")
 	}
 	b.WriteString("\n## Steps\n\n")
@@ -194,6 +226,12 @@ func (s *Skill) markdown() ([]byte, error) {
 			b.WriteString("\n   - Then " + e.Describe(nil))
 		}
 		b.WriteString("\n")
+	}
+	if s.Loop != nil {
+		b.WriteString("\n" + s.Loop.Describe(nil) + ".\n")
+	}
+	if len(s.Returns) > 0 {
+		b.WriteString("\nIt returns `" + strings.Join(s.Returns, "`, `") + "`.\n")
 	}
 	return []byte(b.String()), nil
 }

@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,18 +19,34 @@ func (s *Skill) rewrite(change func(t Template, expected bool) Template) {
 			st.Expect[n].Text = change(st.Expect[n].Text, true)
 		}
 	}
+	if s.Loop != nil {
+		s.Loop.Folder = change(s.Loop.Folder, false)
+	}
 }
 
-// RenameParams renames parameters, all at once, wherever they are used. The
-// result may need Validate's word: a name can be taken or malformed.
+// RenameParams renames parameters and variables, all at once, wherever they are used.
+// The result may need Validate's word: a name can be taken or malformed.
 func (s *Skill) RenameParams(names map[string]string) {
 	var pairs []string
+	for from, to := range names {
+		pairs = append(pairs, string(Hole(from)), string(Hole(to)), string(Hole(from+"|base")), string(Hole(to+"|base")))
+	}
+	rename := func(name *string) { *name = cmp.Or(names[*name], *name) }
 	for i := range s.Parameters {
-		if p := &s.Parameters[i]; names[p.Name] != "" {
-			to := names[p.Name]
-			pairs = append(pairs, string(Hole(p.Name)), string(Hole(to)), string(Hole(p.Name+"|base")), string(Hole(to+"|base")))
-			p.Name = to
+		p := &s.Parameters[i]
+		rename(&p.Name)
+		for k := range p.From {
+			rename(&p.From[k])
 		}
+	}
+	for i := range s.Steps {
+		rename(&s.Steps[i].Into)
+	}
+	for i := range s.Returns {
+		rename(&s.Returns[i])
+	}
+	if s.Loop != nil {
+		rename(&s.Loop.Each)
 	}
 	replace := strings.NewReplacer(pairs...).Replace
 	s.rewrite(func(t Template, _ bool) Template { return Template(replace(string(t))) })
@@ -52,7 +69,25 @@ func (s *Skill) DeleteSteps(numbers []int) error {
 	if len(kept) == len(s.Steps) {
 		return nil
 	}
+	if l := s.Loop; l != nil {
+		upTo := func(last int) int { // how many are kept
+			return last - len(slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(numbers))), func(n int) bool { return n > last }))
+		}
+		if l.First, l.Last = upTo(l.First-1)+1, upTo(l.Last); l.Last < l.First {
+			s.Loop = nil
+		}
+	}
 	s.Steps = kept
+	s.Prune()
+	return nil
+}
+
+// Prune removes the parameters and evidence that no step needs.
+func (s *Skill) Prune() {
+	reads := func(name string) bool {
+		return slices.ContainsFunc(s.Steps, func(st Step) bool { return st.Into == name }) || s.Loop != nil && s.Loop.Each == name
+	}
+	s.Returns = slices.DeleteFunc(s.Returns, func(name string) bool { return !reads(name) })
 	used := map[string]bool{}
 	s.rewrite(func(t Template, expected bool) Template {
 		for _, name := range t.Names() {
@@ -60,6 +95,14 @@ func (s *Skill) DeleteSteps(numbers []int) error {
 		}
 		return t
 	})
+	for i, p := range s.Parameters {
+		if slices.ContainsFunc(p.From, func(name string) bool { return s.Param(name) == nil && !reads(name) }) {
+			s.Parameters[i].From, s.Parameters[i].Rule, s.Parameters[i].Rivals = nil, "", nil
+		}
+		for _, name := range s.Parameters[i].From {
+			used[name] = used[name] || used[p.Name]
+		}
+	}
 	var pairs []string
 	s.Parameters = slices.DeleteFunc(s.Parameters, func(p Param) bool {
 		if !used[p.Name] {
@@ -77,10 +120,9 @@ func (s *Skill) DeleteSteps(numbers []int) error {
 	}
 	for key := range s.Evidence {
 		if !slices.ContainsFunc(s.Steps, func(st Step) bool {
-			return st.Target != nil && st.Target.Evidence == key || st.To != nil && st.To.Evidence == key
+			return slices.ContainsFunc(st.Targets(), func(t *Target) bool { return t.Evidence == key })
 		}) {
 			delete(s.Evidence, key)
 		}
 	}
-	return nil
 }

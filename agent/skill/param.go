@@ -29,6 +29,7 @@ const (
 	DateTime  Kind = "datetime" // 2031-04-09T14:30
 	Month     Kind = "month"    // 2031-04
 	Choice    Kind = "choice"
+	ListOf    Kind = "list" // see Items
 	Boolean   Kind = "boolean"
 	SecretKey Kind = "secret"
 )
@@ -42,6 +43,17 @@ type Param struct {
 	Example *string `yaml:"example,omitempty"`
 	// Pinned lets a run that leaves the parameter out use the example unasked.
 	Pinned bool `yaml:"pinned,omitempty"`
+	// Varies says that demonstrations gave it different values, so that another will not pin it.
+	Varies bool `yaml:"varies,omitempty"`
+	// Optional lets a run leave it out, and with it the steps that use it.
+	Optional bool `yaml:"optional,omitempty"`
+	// Rule works it out From other values, if it is not given. Rivals are the
+	// other rules that the demonstrations could have meant.
+	From   []string `yaml:"from,omitempty,flow"`
+	Rule   string   `yaml:"rule,omitempty"`
+	Rivals []string `yaml:"rivals,omitempty"`
+	// Given is what From held in the demonstration, where that was pasted text.
+	Given []string `yaml:"given,omitempty,flow"`
 	// Options are what a choice offered then. A run goes by what it offers now.
 	Options []string `yaml:"options,omitempty,flow"`
 }
@@ -54,7 +66,7 @@ func (p Param) Normalize(value string) (string, error) {
 	fail := func(format string, args ...any) (string, error) {
 		return "", fmt.Errorf("parameter %s: %s", p.Name, fmt.Sprintf(format, args...))
 	}
-	if p.Type == LongText {
+	if p.Type == LongText || p.Type == ListOf {
 		value = strings.ReplaceAll(value, "\r\n", "\n")
 	}
 	switch {
@@ -62,7 +74,9 @@ func (p Param) Normalize(value string) (string, error) {
 		return fail("the value is over %d KiB; shorten it", MaxValue>>10)
 	case !utf8.ValidString(value):
 		return fail("the value is not UTF-8; convert it")
-	case strings.ContainsFunc(value, func(r rune) bool { return unicode.IsControl(r) && (p.Type != LongText || r != '\n' && r != '\t') }):
+	case strings.ContainsFunc(value, func(r rune) bool {
+		return unicode.IsControl(r) && (p.Type != LongText && p.Type != ListOf || r != '\n' && r != '\t')
+	}):
 		return fail("the value has a line break, tab or control character, which this field cannot hold; remove it")
 	}
 	trimmed := strings.TrimSpace(value)

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"github.com/leap-app/leap/host"
 )
@@ -23,6 +24,9 @@ type Skill struct {
 	Start      string  `yaml:"start,omitempty"`
 	Parameters []Param `yaml:"parameters,omitempty"`
 	Steps      []Step  `yaml:"steps"`
+	Loop       *Loop   `yaml:"loop,omitempty"`
+	// Returns names the variables whose text is a run's output.
+	Returns []string `yaml:"returns,omitempty,flow"`
 
 	// Evidence is what was seen of each target, by Target.Evidence.
 	Evidence map[string]Evidence `yaml:"-"`
@@ -35,6 +39,13 @@ type Evidence struct {
 	host.Element
 	// Twins counts the other elements that had its role and label.
 	Twins int `json:"twins,omitempty"`
+	// Fellows are the labels of the others that it could be taken for, none of which is it under a new name.
+	Fellows []string `json:"fellows,omitempty"`
+	// Form has the labels of the fields that it stood with.
+	Form []string `json:"form,omitempty"`
+	// Cells counts the texts in its row.
+	Cells    int  `json:"cells,omitempty"`
+	InDialog bool `json:"in_dialog,omitempty"`
 	// Picture is a PNG of a target that has no element, by which alone it is found.
 	Picture []byte `json:"picture,omitempty"`
 }
@@ -47,6 +58,7 @@ const (
 	Fill   Verb = "fill"   // Target holds Value, or with Append has it added
 	Choose Verb = "choose" // Value is selected in Target: a choice, radio buttons or a list
 	Tick   Verb = "tick"   // Target is ticked if Value is "true", and not if "false"
+	Select Verb = "select" // of the set of checkboxes Target, those in the list Value are ticked, and no others
 	Press  Verb = "press"  // Target is clicked with Button, Count times
 	Menu   Verb = "menu"   // Target opens a menu, and Path is chosen from it
 	Key    Verb = "key"    // Key is pressed, in Target if there is one
@@ -65,6 +77,8 @@ type Step struct {
 	To     *Target  `yaml:"to,omitempty,flow"`
 	Value  Template `yaml:"value,omitempty"`
 	Append bool     `yaml:"append,omitempty"`
+	// Optional steps are left out where their target is not there, or their value is not given.
+	Optional bool `yaml:"optional,omitempty"`
 	// Pick says that a Fill's value must then be picked from the field's suggestions.
 	Pick bool `yaml:"pick,omitempty"`
 	// Echoed says that the app shows each number of a Type or Keypad step as it is entered.
@@ -99,9 +113,57 @@ type Place struct {
 type Target struct {
 	Role  host.Role `yaml:"role"`
 	Label Template  `yaml:"label,omitempty"`
+	// Icon says what one with no label is called in its page's styles, such as "trash".
+	Icon string `yaml:"icon,omitempty"`
+	// Also are other labels that it has had.
+	Also []Template `yaml:"also,omitempty"`
 	// Row is the text that must stand in the same row, matched exactly.
-	Row      Template `yaml:"row,omitempty"`
-	Evidence string   `yaml:"evidence,omitempty"`
+	Row Template `yaml:"row,omitempty"`
+	// Where are the cells that set its row or card apart from the like.
+	Where []Cell `yaml:"where,omitempty"`
+	// Under is the cell of that row that is meant, for a text.
+	Under *Cell `yaml:"under,omitempty"`
+	// Via is what the pointer must be on for the target to show.
+	Via      *Target `yaml:"via,omitempty"`
+	Evidence string  `yaml:"evidence,omitempty"`
+}
+
+// Cell is a text that a row must have, exactly and in the right place.
+type Cell struct {
+	Column string   `yaml:"column,omitempty"` // its table's heading
+	At     int      `yaml:"at,omitempty"`     // its place among the row's texts, from 1; used where there is no such heading
+	Is     Template `yaml:"is,omitempty"`
+}
+
+// Targets lists the step's targets, and what must be hovered for them.
+func (st *Step) Targets() (all []*Target) {
+	for _, t := range []*Target{st.Target, st.To} {
+		for ; t != nil; t = t.Via {
+			all = append(all, t)
+		}
+	}
+	return all
+}
+
+// Clone returns a copy that shares nothing with s.
+func (s *Skill) Clone() *Skill {
+	data, _ := json.Marshal(s) // it is plain data
+	clone := &Skill{}
+	_ = json.Unmarshal(data, clone)
+	return clone
+}
+
+// File keeps evidence under a key that is not taken, and returns the key.
+func (s *Skill) File(e Evidence) string {
+	if s.Evidence == nil {
+		s.Evidence = map[string]Evidence{}
+	}
+	for n := len(s.Evidence) + 1; ; n++ {
+		if key := "e" + strconv.Itoa(n); s.Evidence[key].Role == "" {
+			s.Evidence[key] = e
+			return key
+		}
+	}
 }
 
 // Sign says what kind of thing an Expect looks for.
@@ -139,7 +201,11 @@ func (s *Skill) Param(name string) *Param {
 func (s *Skill) Hash() string {
 	// Fields added later must leave the hash of a skill that does not use them
 	// unchanged; YAML's omitempty sees to that.
-	bare := Skill{Start: s.Start, Parameters: s.Parameters, Steps: s.Steps}
+	bare := Skill{Start: s.Start, Parameters: s.Parameters, Steps: s.Steps, Returns: s.Returns}
+	if s.Loop != nil {
+		bare.Loop = new(*s.Loop)
+		bare.Loop.Done = nil
+	}
 	steps, _ := encode(&bare)
 	evidence, _ := json.Marshal(s.Evidence)
 	if len(s.Evidence) == 0 {
@@ -155,9 +221,13 @@ func (st *Step) given() []*Template {
 	for i := range st.Path {
 		all = append(all, &st.Path[i])
 	}
-	for _, t := range []*Target{st.Target, st.To} {
-		if t != nil {
-			all = append(all, &t.Label, &t.Row)
+	for _, t := range st.Targets() {
+		all = append(all, &t.Label, &t.Row)
+		for i := range t.Also {
+			all = append(all, &t.Also[i])
+		}
+		for i := range t.Where {
+			all = append(all, &t.Where[i].Is)
 		}
 	}
 	return all
@@ -172,6 +242,19 @@ func (st *Step) templates() (all []Template) {
 		all = append(all, e.Text)
 	}
 	return all
+}
+
+// Names lists the parameters and variables by which the step acts, and the one that it reads into.
+func (st *Step) Names() (names []string) {
+	for _, t := range st.given() {
+		if t != &st.In.Dialog && t != &st.In.Window {
+			names = append(names, t.Names()...)
+		}
+	}
+	if st.Into != "" {
+		names = append(names, st.Into)
+	}
+	return names
 }
 
 // Uses reports whether the step mentions a parameter or variable.

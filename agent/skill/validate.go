@@ -1,6 +1,7 @@
 package skill
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -16,6 +17,7 @@ const (
 	MaxParameters = 200
 	MaxFile       = 1 << 20 // bytes of skill.yaml or SKILL.md
 	MaxEvidence   = 4 << 20 // bytes of evidence.json
+	maxTargets    = 8       // of one step
 	maxName       = 64      // bytes
 )
 
@@ -51,15 +53,26 @@ func (s *Skill) Validate() error {
 	}
 	known := map[string]bool{}
 	for _, p := range s.Parameters {
-		if err := p.validate(known); err != nil {
+		if err := cmp.Or(p.validate(known), s.validateRules(p)); err != nil {
 			return fmt.Errorf("parameter %q: %w", p.Name, err)
 		}
 		known[p.Name] = true
 	}
+	if err := s.validateLoop(); err != nil {
+		return fmt.Errorf("loop: %w", err)
+	}
 	for i := range s.Steps {
 		st := &s.Steps[i]
+		if s.Loop != nil {
+			known[s.Loop.Each] = s.Loop.Has(i)
+		}
 		if err := errors.Join(st.validateShape(), s.validateNames(st, known)); err != nil {
 			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	for _, name := range s.Returns {
+		if !known[name] || s.Param(name) != nil {
+			return fmt.Errorf("returns: no step reads %q", name)
 		}
 	}
 	return nil
@@ -71,7 +84,7 @@ func isPage(address string) bool {
 }
 
 func (p Param) validate(known map[string]bool) error {
-	kinds := []Kind{Text, LongText, Email, Number, FilePath, Date, Time, DateTime, Month, Choice, Boolean, SecretKey}
+	kinds := []Kind{Text, LongText, Email, Number, FilePath, Date, Time, DateTime, Month, Choice, ListOf, Boolean, SecretKey}
 	switch {
 	case !isName(p.Name):
 		return errors.New("a name has only letters, digits and _")
@@ -95,12 +108,13 @@ func (st *Step) validateShape() error {
 		Fill:   {host.TextField, host.TextArea, host.Password, host.Date, host.Slider},
 		Choose: {host.Choice, host.Radio, host.Option},
 		Tick:   {host.Checkbox},
+		Select: {host.Checkbox},
 		Press:  nil, Menu: nil, Read: nil, Drag: nil,
 	}
 	allowed, needsTarget := roles[st.Do]
 	switch {
 	case !needsTarget && !slices.Contains([]Verb{Key, Type, Keypad, Open}, st.Do):
-		return fmt.Errorf("unknown action %q; use fill, choose, tick, press, menu, key, type, keypad, read, drag or open", st.Do)
+		return fmt.Errorf("unknown action %q; use fill, choose, tick, select, press, menu, key, type, keypad, read, drag or open", st.Do)
 	case st.In.App == "":
 		return errors.New("it names no app; add in: {app: …}")
 	case st.In.Origin != "" && host.Origin(st.In.Origin) != st.In.Origin:
@@ -111,6 +125,10 @@ func (st *Step) validateShape() error {
 		return fmt.Errorf("%s works on %q, not on %q", st.Do, allowed, st.Target.Role)
 	case st.Pick && (st.Do != Fill || st.Target.Role != host.TextField):
 		return errors.New("only the fill of a text field can pick a suggestion")
+	case len(st.Targets()) > maxTargets:
+		return fmt.Errorf("it has more than %d targets, counting each via", maxTargets)
+	case st.Optional && st.Target == nil:
+		return errors.New("only a step with a target can be optional")
 	case st.Do == Menu && len(st.Path) == 0:
 		return errors.New("menu needs a path")
 	case st.Do == Read && (st.Into == "" || st.Target.Role == host.Password):
@@ -136,7 +154,7 @@ func (st *Step) validateShape() error {
 // validateNames checks that a step mentions only what is known by then, and
 // that a secret goes nowhere but whole into a field. It adds the step's variable to known.
 func (s *Skill) validateNames(st *Step, known map[string]bool) error {
-	if st.Into != "" && (!isName(st.Into) || s.Param(st.Into) != nil) {
+	if st.Into != "" && (!isName(st.Into) || s.Param(st.Into) != nil || s.Loop != nil && st.Into == s.Loop.Each) {
 		return fmt.Errorf("%q cannot be a variable's name", st.Into)
 	}
 	for i, t := range st.templates() {
@@ -144,6 +162,8 @@ func (s *Skill) validateNames(st *Step, known map[string]bool) error {
 			isValue := i == 0 && st.Do == Fill && t == Hole(name)
 			if p := s.Param(name); !known[name] && name != st.Into {
 				return fmt.Errorf("{{%s}} is neither a parameter nor read by an earlier step", name)
+			} else if p != nil && slices.ContainsFunc(p.From, func(from string) bool { return !known[from] }) {
+				return fmt.Errorf("{{%s}} is worked out from something that is not known by then", name)
 			} else if p != nil && p.Secret() && !isValue {
 				return fmt.Errorf("the secret {{%s}} can only be the whole value of a fill", name)
 			}
@@ -157,8 +177,8 @@ func (s *Skill) validateNames(st *Step, known map[string]bool) error {
 			return errors.New("a password field takes a parameter of type secret")
 		}
 	}
-	for _, t := range []*Target{st.Target, st.To} {
-		if t != nil && t.Evidence != "" && s.Evidence[t.Evidence].Role == "" {
+	for _, t := range st.Targets() {
+		if t.Evidence != "" && s.Evidence[t.Evidence].Role == "" {
 			return fmt.Errorf("evidence %q is not in %s; restore that file, or remove the evidence key", t.Evidence, evidenceFile)
 		}
 	}

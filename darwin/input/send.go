@@ -65,6 +65,8 @@ func (d *Device) plan(a host.Action) (groups [][]event, err error) {
 	switch a.Verb {
 	case host.Click:
 		return [][]event{click(a)}, nil
+	case host.Hover:
+		return [][]event{click(a)[:1]}, nil
 	case host.Drag:
 		return [][]event{drag(a.At, a.To)}, nil
 	case host.PressKey:

@@ -48,6 +48,8 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 			h.send(input{kind: xproto.ButtonPress, detail: button})
 			h.send(input{kind: xproto.ButtonRelease, detail: button})
 		}
+	case host.Hover:
+		h.send(input{kind: xproto.MotionNotify, at: a.At})
 	case host.Drag:
 		h.drag(a.At, a.To)
 	case host.PressKey, host.Type:

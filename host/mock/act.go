@@ -33,6 +33,7 @@ func (d *Desktop) Do(_ context.Context, a host.Action) (err error) {
 		switch {
 		case a.Verb == host.Click:
 			d.click(a.At)
+		case a.Verb == host.Hover: // nothing here heeds it
 		case a.Verb == host.PressKey:
 			d.key(a.Key)
 		case a.Verb == host.Type:

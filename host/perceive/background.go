@@ -40,7 +40,7 @@ func (p *patterns) unattended(e Entry) Entry {
 		e.Text = Redacted
 	case e.Kind == Set && e.Element.Role.IsText() && e.Text != "":
 		if p.codeLabel.MatchString(strings.Join([]string{e.Element.Label, e.Element.Hint, e.Element.Field, e.Element.ID}, " ")) {
-			e.Text = Redacted
+			e.Text, e.Reworked = Redacted, nil
 		}
 	}
 	return e

@@ -1,6 +1,7 @@
 package perceive
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -84,7 +85,7 @@ func (f *fuser) copyBy(m moment, seq int) *Source {
 	if el.Role == host.Text {
 		el.Name, el.Label = "", ""
 	}
-	return &Source{Element: &el, Before: before, After: after}
+	return &Source{Element: &el, Row: rowOf(m.scene, holders[0].node), Before: before, After: after}
 }
 
 // notePaste remembers that a field took the text of a copy that was seen.
@@ -94,20 +95,29 @@ func (f *fuser) notePaste(c clip, field host.Ref) {
 	}
 }
 
-// markPastes replaces what was pasted into a field by the mark of its copy.
-func (f *fuser) markPastes(text string, field host.Ref) string {
+// markPastes replaces what was pasted into a field by the mark of its copy. If
+// some of that has been changed since, it leaves the text and returns all that was pasted.
+func (f *fuser) markPastes(text string, field host.Ref) (marked string, reworked []Paste) {
+	marked, whole := text, true
 	for _, c := range slices.Backward(f.copies) {
 		if !slices.Contains(c.fields, field) {
 			continue
 		}
-		marked := ReplaceWords(text, c.text, Pasted(c.seq))
-		if i := strings.LastIndex(text, c.text); marked == text && i >= 0 {
-			marked = text[:i] + Pasted(c.seq) + text[i+len(c.text):]
+		was := marked
+		marked = ReplaceWords(was, c.text, Pasted(c.seq))
+		if i := strings.LastIndex(was, c.text); marked == was && i >= 0 {
+			marked = was[:i] + Pasted(c.seq) + was[i+len(c.text):]
 		}
-		text = marked
+		whole, reworked = whole && marked != was, slices.Insert(reworked, 0, Paste{c.seq, c.text})
 	}
-	return text
+	// Where one paste stands whole, another that is gone without a trace was a slip.
+	if whole || text == "" || marked != text && !strings.ContainsFunc(regexp.MustCompile(PastedPattern).ReplaceAllString(marked, ""), isAlphanumeric) {
+		return marked, nil
+	}
+	return text, reworked
 }
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // markCopies replaces copied text wherever it shows up later.
 func (f *fuser) markCopies(text string) string {
@@ -120,8 +130,9 @@ func (f *fuser) markCopies(text string) string {
 // withoutCopies removes copied text from the context of an entry's elements.
 func (f *fuser) withoutCopies(e Entry) Entry {
 	elements := []*host.Element{e.Element, e.To}
+	e.Around, e.AroundTo = e.Around.rewrite(f.markCopies), e.AroundTo.rewrite(f.markCopies)
 	if e.Copied != nil {
-		elements = append(elements, e.Copied.Element)
+		elements, e.Copied.Row = append(elements, e.Copied.Element), Bearings{Row: e.Copied.Row}.rewrite(f.markCopies).Row
 	}
 	for _, el := range elements {
 		if el != nil {
@@ -138,7 +149,7 @@ func ReplaceWords(text, old, with string) string {
 	if old == "" {
 		return text
 	}
-	joins := func(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r)) && r < firstCJK }
+	joins := func(r rune) bool { return isAlphanumeric(r) && r < firstCJK }
 	first, _ := utf8.DecodeRuneInString(old)
 	last, _ := utf8.DecodeLastRuneInString(old)
 	var b strings.Builder

@@ -207,7 +207,7 @@ func (f *fuser) emitEdits(m moment, edits []edit) {
 		e := Entry{Kind: Set, Element: m.describe(el), Doubt: ed.doubt, Restored: ed.value == c.first && (!c.replaced || ed.value == "")}
 		scene, node := m.past.holding(el.Ref, m.start)
 		if scene != nil {
-			e.Twins = twins(scene, node)
+			e.Twins, e.Around = twins(scene, node), bearings(scene, node)
 			if scene.Window.ID != m.window.ID {
 				e.Place = placeOf(scene.Window, scene)
 			}
@@ -272,7 +272,7 @@ func (f *fuser) describeText(m moment, ed edit, c *control, e *Entry) {
 	if pasted {
 		f.notePaste(clip, el.Ref)
 	}
-	e.Text = f.markPastes(e.Text, el.Ref)
+	e.Text, e.Reworked = f.markPastes(e.Text, el.Ref)
 	if typed := m.typed(); m.kind == typing {
 		// Latin keys that left other script behind went through an input method.
 		f.composed = !strings.Contains(typed, host.UnknownText) && !strings.Contains(ed.value, typed) &&

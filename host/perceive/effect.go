@@ -46,9 +46,10 @@ func (f *fuser) effects(m moment, acted *host.Element) []Effect {
 		}
 		closed = closed && i < 0
 		var after []*host.Scene
+		var lags []time.Duration // of each
 		for _, s := range m.past.shots {
 			if s.window.ID == w.ID && s.scene != nil && s.start.After(m.start) && !s.end.After(until) {
-				after = append(after, s.scene)
+				after, lags = append(after, s.scene), append(lags, max(s.start.Sub(m.end), time.Millisecond))
 			}
 		}
 		before := m.past.sceneBefore(w.ID, m.start)
@@ -66,11 +67,15 @@ func (f *fuser) effects(m moment, acted *host.Element) []Effect {
 				return s.window.ID == w.ID && s.scene != nil && s.end.Before(m.start) && !s.scene.Prompting()
 			})
 			out, before = append(out, Effect{Kind: Vanished}), under.scene
-			after = slices.DeleteFunc(after, (*host.Scene).Prompting)
+			for i, s := range slices.Backward(after) {
+				if s.Prompting() {
+					after, lags = slices.Delete(after, i, i+1), slices.Delete(lags, i, i+1)
+				}
+			}
 		}
 		if before != nil && len(after) > 0 && !(m.kind == scrolling && before.Partial) {
 			out = append(out, f.changes(before, after, acted)...)
-			out = append(out, newLines(before, after, m.past.ticking)...)
+			out = append(out, newLines(before, after, lags, m.past.ticking)...)
 		}
 	}
 	return append(out, f.files(m, until)...)
@@ -116,24 +121,28 @@ func Content(s *host.Scene) []host.Line {
 }
 
 // newLines lists the text that appeared, lasting lines first.
-func newLines(before *host.Scene, after []*host.Scene, ticking map[string]bool) []Effect {
+func newLines(before *host.Scene, after []*host.Scene, lags []time.Duration, ticking map[string]bool) []Effect {
 	had, shapes := map[string]int{}, map[string]bool{}
 	for _, l := range Content(before) {
 		had[l.Text]++
 		shapes[Shape(l.Text)] = true
 	}
 	var out []Effect
-	listed := map[string]bool{}
+	listed := map[string]int{}   // where in out
 	versions := map[string]int{} // how many different lines had one shape
 	for i, scene := range slices.Backward(after) {
 		count := map[string]int{}
 		for _, l := range Content(scene) {
-			if count[l.Text]++; count[l.Text] <= had[l.Text] || listed[l.Text] || len(l.Text) > maxLine || ticking[Shape(l.Text)] {
+			if count[l.Text]++; count[l.Text] <= had[l.Text] || len(l.Text) > maxLine || ticking[Shape(l.Text)] {
 				continue
 			}
-			listed[l.Text] = true
+			if at, ok := listed[l.Text]; ok {
+				out[at].After = lags[i]
+				continue
+			}
+			listed[l.Text] = len(out)
 			versions[Shape(l.Text)]++
-			out = append(out, Effect{Kind: Appeared, Text: l.Text, Brief: i < len(after)-1, Updated: shapes[Shape(l.Text)] && had[l.Text] == 0,
+			out = append(out, Effect{Kind: Appeared, Text: l.Text, After: lags[i], Bounds: l.Bounds, Brief: i < len(after)-1, Updated: shapes[Shape(l.Text)] && had[l.Text] == 0,
 				Prominent: scene.Enclosing(l.Node, host.Heading, host.Status, host.Dialog) >= 0})
 		}
 	}

@@ -46,6 +46,9 @@ type Entry struct {
 	// Element is what was acted on, as it was before the action.
 	Element *host.Element `json:"element,omitempty"`
 	To      *host.Element `json:"to,omitempty"`
+	// Around is what else was around Element, and AroundTo around To.
+	Around   Bearings `json:"around,omitzero"`
+	AroundTo Bearings `json:"around_to,omitzero"`
 	// Menus are the named menus that hold a clicked menu item, outermost first.
 	Menus []string `json:"menus,omitempty"`
 	// Quoted says that text on the screen named the clicked element in quotes.
@@ -62,6 +65,8 @@ type Entry struct {
 	Checked bool     `json:"checked,omitempty"`
 	Options []string `json:"options,omitempty"` // what a choice or a set of radio buttons offered
 	Secret  bool     `json:"secret,omitempty"`  // the value is a secret and is not here
+	// Reworked is what was pasted into the field and then changed, so that Text no longer has it whole.
+	Reworked []Paste `json:"reworked,omitempty"`
 	// Appended says that Text was added after what the field already held.
 	Appended bool `json:"appended,omitempty"`
 	// Picked says that Text was taken from a list of suggestions in the page.
@@ -87,10 +92,17 @@ type Place struct {
 	Dialog bool     `json:"dialog,omitempty"`
 }
 
-// Source says where copied text came from. The text itself is never kept.
+// Paste is copied text that was put into an ordinary field, and so is kept as typed text is.
+type Paste struct {
+	Copy int    `json:"copy"` // the entry that copied it
+	Text string `json:"text"`
+}
+
+// Source says where copied text came from. It never has the text itself.
 type Source struct {
 	// Element holds the text, with its own words removed; nil if none was found.
 	Element *host.Element `json:"element,omitempty"`
+	Row     *Row          `json:"row,omitempty"`
 	// Before and After are the rest of the element's text.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`

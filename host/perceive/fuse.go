@@ -208,6 +208,13 @@ func (f *fuser) emit(m moment, e Entry) {
 	if e.Kind == Click || e.Kind == Key {
 		e.Copied = f.copyBy(m, e.Seq)
 	}
+	if m.scene != nil && len(e.Effects) > 0 {
+		for _, l := range m.scene.Lines() {
+			if shape := Shape(l.Text); m.past.ticking[shape] && len(shape) < maxLine && len(e.Ambient) < maxNewLines && !slices.Contains(e.Ambient, shape) {
+				e.Ambient = append(e.Ambient, shape)
+			}
+		}
+	}
 	for i, effect := range e.Effects {
 		e.Effects[i].Text, e.Effects[i].Was = f.markCopies(effect.Text), f.markCopies(effect.Was)
 	}

@@ -11,6 +11,9 @@ import (
 // maxShots bounds the scenes held in memory while one gesture lasts.
 const maxShots = 200
 
+// maxMoves likewise bounds the pointer's trail.
+const maxMoves = 4000
+
 // shot is a scene and when it was read.
 type shot struct {
 	start, end time.Time
@@ -56,13 +59,22 @@ type history struct {
 	hovers   []hover
 	clips    []clip
 	files    []host.Event
+	moves    []host.Event // of the pointer
 	// ticking holds the shapes of lines whose numbers change by themselves: clocks and timers.
 	ticking map[string]bool
 }
 
 // view returns a copy that later additions do not change.
 func (h *history) view() *history {
-	return &history{slices.Clone(h.shots), slices.Clone(h.readings), slices.Clone(h.stacks), slices.Clone(h.hovers), slices.Clone(h.clips), slices.Clone(h.files), maps.Clone(h.ticking)}
+	return &history{slices.Clone(h.shots), slices.Clone(h.readings), slices.Clone(h.stacks), slices.Clone(h.hovers), slices.Clone(h.clips), slices.Clone(h.files), slices.Clone(h.moves), maps.Clone(h.ticking)}
+}
+
+// addMove adds a move of the pointer.
+func (h *history) addMove(e host.Event) {
+	if len(h.moves) >= maxMoves {
+		h.moves = slices.Delete(h.moves, 0, maxMoves/2)
+	}
+	h.moves = append(h.moves, e)
 }
 
 // addShot adds a scene. quiet says that the person has done nothing lately that could change it.
@@ -92,7 +104,7 @@ func (h *history) forget(t time.Time) {
 		root   host.Role
 		prompt bool
 	}
-	h.shots = keepLatest(h.shots, func(s shot) bool { return s.end.Before(t) }, func(s shot) slot {
+	h.shots = keepLatest(h.shots, func(s shot) bool { return s.end.Before(t.Add(-hoverMemory)) }, func(s shot) slot {
 		if s.scene == nil || !slices.ContainsFunc(open, func(w host.Window) bool { return w.ID == s.window.ID }) {
 			return slot{}
 		}
@@ -102,6 +114,7 @@ func (h *history) forget(t time.Time) {
 	h.stacks = keepLatest(h.stacks, func(s stack) bool { return s.at.Before(t) }, func(stack) bool { return true })
 	h.hovers = keepLatest(h.hovers, func(v hover) bool { return v.end.Before(t) }, func(hover) bool { return true })
 	h.clips = keepLatest(h.clips, func(c clip) bool { return c.at.Before(t) }, func(clip) bool { return true })
+	h.moves = slices.DeleteFunc(h.moves, func(e host.Event) bool { return e.At.Before(t.Add(-hoverMemory)) })
 	h.files = slices.DeleteFunc(h.files, func(e host.Event) bool { return e.At.Before(t) })
 }
 

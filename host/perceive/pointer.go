@@ -20,7 +20,7 @@ func (t *target) element() host.Element { return t.scene.Nodes[t.node].Element }
 // click describes a click on the target.
 func (t *target) click() Entry {
 	el := t.scene.Describe(t.node)
-	e := Entry{Kind: Click, Element: &el, Doubt: t.doubt, Place: placeOf(t.scene.Window, t.scene), Twins: twins(t.scene, t.node)}
+	e := Entry{Kind: Click, Element: &el, Doubt: t.doubt, Place: placeOf(t.scene.Window, t.scene), Twins: twins(t.scene, t.node), Around: bearings(t.scene, t.node)}
 	for i := range t.scene.Up(t.scene.Nodes[t.node].Parent) {
 		if n := t.scene.Nodes[i]; n.Role == host.Menu && !n.Is(host.Web) && host.Tidy(n.Name) != "" {
 			e.Menus = slices.Insert(e.Menus, 0, host.Tidy(n.Name))
@@ -38,18 +38,7 @@ func Quotes(text, name string) bool {
 	})
 }
 
-func twins(scene *host.Scene, node int) (n int) {
-	if el := scene.Nodes[node]; !el.Role.IsControl() && !el.Is(host.Pressable) {
-		return 0
-	}
-	label := scene.Label(node)
-	for i, other := range scene.Nodes {
-		if i != node && other.Role == scene.Nodes[node].Role && (other.Role.IsControl() || other.Is(host.Pressable)) && other.Is(host.Web) == scene.Nodes[node].Is(host.Web) && scene.Label(i) == label {
-			n++
-		}
-	}
-	return n
-}
+func twins(scene *host.Scene, node int) int { return len(scene.Twins(node)) - 1 }
 
 // onMenu reports whether p is on an open menu, which may hang outside its window.
 func onMenu(scene *host.Scene, p host.Point) bool {
@@ -156,21 +145,24 @@ func (f *fuser) takePointer(m moment) {
 	e := Entry{Kind: Click}
 	if hit != nil {
 		e = hit.click()
+		f.noteHovers(m, hit, &e)
 	}
 	e.Button, e.Count, e.Effects = m.button, m.count, f.effects(m, e.Element)
 	if m.kind == dragging {
 		if e.Kind, e.Count = Drag, 0; drop != nil {
 			to := drop.scene.Describe(drop.node)
-			e.To = &to
+			e.To, e.AroundTo = &to, bearings(drop.scene, drop.node)
 		}
 	}
 	if popup && !slices.ContainsFunc(e.Effects, isOutcome) && (hit == nil || !f.tookFocus(m, hit)) {
 		return // it only closed the pop-up, or chose what was chosen already
 	}
 	// Text that is clicked to no effect is being selected, perhaps to copy a secret.
-	if e.Element != nil && len(e.Effects) == 0 {
+	if e.Element != nil && len(e.Effects) == 0 && (e.Kind != Drag || e.Element.Role == host.Text) {
 		bare := wordless(*e.Element)
-		e.Element = &bare
+		if e.Element = &bare; bare.Label == "" && !bare.Role.IsControl() && !bare.Is(host.Pressable) {
+			e.Around = Bearings{}
+		}
 	}
 	f.emit(m, e)
 }

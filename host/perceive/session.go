@@ -202,6 +202,7 @@ func (s *Session) take(e host.Event) {
 	switch e.Kind {
 	case host.PointerMove:
 		s.pointer = e.Point
+		s.past.addMove(e)
 		s.hoverBell.ring()
 		return
 	case host.Focus, host.Value:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/leap-app/leap/agent/replay"
@@ -30,6 +31,9 @@ func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan
 	e, err := a.newErrand(c, req)
 	if err != nil {
 		return nil, err
+	}
+	if req.Each != nil {
+		return a.runBatch(ctx, e, c, req)
 	}
 	if err := a.bind(&e.job, req.Params); err != nil {
 		return nil, err
@@ -167,8 +171,8 @@ func (a *App) pickByPhrase(phrase string) (*skill.Skill, error) {
 	return nil, failure(api.NotFound, "no skill clearly matches %q; the nearest: %s. Name one with --skill, and give its values with --param", phrase, strings.Join(nearest, ", "))
 }
 
-// bind gives a job a value for every parameter, or says which it cannot.
-func (a *App) bind(job *replay.Job, params map[string]string) error {
+// bind gives a job a value for every parameter but those that come later, or says which it cannot.
+func (a *App) bind(job *replay.Job, params map[string]string, later ...string) error {
 	s := job.Skill
 	given, err := s.Bind(params)
 	if err != nil {
@@ -179,6 +183,8 @@ func (a *App) bind(job *replay.Job, params map[string]string) error {
 	for _, p := range s.Parameters {
 		value, found := given[p.Name]
 		switch {
+		case slices.Contains(later, p.Name):
+			continue
 		case p.Secret():
 			if job.Secrets[p.Name], found, err = a.secretFor(s, p, given); err != nil {
 				return err

@@ -30,6 +30,10 @@ type Error struct {
 	Code    Code     `json:"code"`
 	Message string   `json:"error"`
 	Secrets []string `json:"secrets,omitempty"`
+	// Rows has every row of a batch that was refused for its bad ones.
+	Rows []RowResult `json:"rows,omitempty"`
+	// Unfinished says that a batch was refused until it is told to resume or to restart.
+	Unfinished bool `json:"unfinished,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -170,6 +174,8 @@ type RunRequest struct {
 	Ask bool `json:"ask,omitempty"`
 	// By says who wants the run, as an approval shows it.
 	By string `json:"by,omitempty"`
+	// Each makes it a batch: a run for each row of a table.
+	Each *Each `json:"each,omitempty"`
 }
 
 // RunResult is what became of a run.
@@ -196,6 +202,10 @@ type RunResult struct {
 	Picture string `json:"picture,omitempty"`
 	// StepSeconds is how long each finished step took, with its check.
 	StepSeconds []float64 `json:"step_s"`
+	// Rows has every row of a batch, and Results is the path of its result sheet.
+	// A batch's Output counts its rows by status.
+	Rows    []RowResult `json:"rows,omitempty"`
+	Results string      `json:"results,omitempty"`
 }
 
 // Approval is a question that waits for a person.
@@ -298,7 +308,7 @@ const (
 	TeachStopped  EventKind = "teach.stopped"  // Learned, or Error; By is ByTimeout if it stopped by itself
 	RunQueued     EventKind = "run.queued"     // Run, Skill
 	RunStarted    EventKind = "run.started"    // Run, Skill, By
-	RunStep       EventKind = "run.step"       // Run, Step, Steps, Text
+	RunStep       EventKind = "run.step"       // Run, Step, Steps, Text; or Run and Batch, as a row begins
 	RunFinished   EventKind = "run.finished"   // Run, and Result or Error
 	Asked         EventKind = "approval.asked" // Run, Approval
 	Answered      EventKind = "approval.ended" // Run, Approval, Text (the answer)
@@ -329,6 +339,7 @@ type Event struct {
 	By       string     `json:"by,omitempty"`
 	Bounds   *Rect      `json:"bounds,omitempty"`
 	Hint     *Hint      `json:"hint,omitempty"`
+	Batch    *Progress  `json:"batch,omitempty"`
 }
 
 // Request is the body of every POST: who calls, and the route's own input.

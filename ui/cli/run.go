@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -17,6 +19,7 @@ import (
 func (c *cli) runCommand() *cobra.Command {
 	req := api.RunRequest{By: "The command line"}
 	var params []string
+	var batch func() (*api.Each, error)
 	cmd := c.online("run [PHRASE]", "Run a skill, by name or by a phrase that clearly means it", cobra.ArbitraryArgs, func(args []string) error {
 		req.Phrase, req.Yes, req.NoInput, req.Params = strings.Join(args, " "), c.yes, c.noInput, map[string]string{}
 		if req.Skill != "" && strings.Contains(req.Phrase, "=") {
@@ -33,6 +36,10 @@ func (c *cli) runCommand() *cobra.Command {
 			}
 			req.Params[name] = value
 		}
+		var err error
+		if req.Each, err = batch(); err != nil {
+			return err
+		}
 		result, err := c.run(req)
 		if needs := (*api.Error)(nil); errors.As(err, &needs) && needs.Code == api.NeedsSecret && !c.noInput && c.interactive() {
 			for _, name := range needs.Secrets {
@@ -48,7 +55,9 @@ func (c *cli) runCommand() *cobra.Command {
 		return c.showResult(result)
 	})
 	cmd.Example = `  leap run --skill book-ticket --param name="Ann Lee" --param ticket=Balcony
-  leap run book a ticket --yes --json`
+  leap run book a ticket --yes --json
+  leap run --skill book-ticket --each guests.csv --resume`
+	batch = c.batchFlags(cmd)
 	cmd.Flags().StringVar(&req.Skill, "skill", "", "the skill's `NAME`")
 	cmd.Flags().StringArrayVar(&params, "param", nil, "a value, as `NAME=VALUE`; a secret may be a secret:// reference")
 	cmd.Flags().BoolVar(&req.Step, "step", false, "ask before every step")
@@ -110,7 +119,9 @@ func (c *cli) run(req api.RunRequest) (*api.RunResult, error) {
 				return it.Result, nil
 			case it.Kind == api.RunQueued:
 				c.note("Waiting for another run to finish.")
-			case it.Kind == api.RunStep:
+			case it.Batch != nil:
+				c.showProgress(it.Batch, asked)
+			case it.Kind == api.RunStep && req.Each == nil:
 				c.note("[%d/%d] %s", it.Step, it.Steps, it.Text)
 			case it.Kind == api.Asked:
 				c.dropTypeAhead()
@@ -141,14 +152,28 @@ func (c *cli) dropTypeAhead() {
 
 func (c *cli) showResult(r *api.RunResult) error {
 	c.show(r, func(w io.Writer) {
-		if r.Tried && !r.OK {
+		if r.Rows != nil {
+			c.printBatch(w, r)
+			return
+		} else if r.Tried && !r.OK {
 			fmt.Fprintln(w, printable(r.Skill+": "+r.Error))
 			return
 		} else if !r.OK {
-			c.note("leap: %s %s", r.Skill, r.Error)
+			for _, line := range r.Pointed {
+				c.note("%s", line)
+			}
+			if c.note("leap: %s %s", r.Skill, r.Error); r.Picture != "" {
+				c.note("The screen at the halt: %s", r.Picture)
+			}
 			return
 		}
 		fmt.Fprintf(w, "%s: %s, %s in %.1f s.\n", r.Skill, r.Status, count(r.StepsDone, "step"), r.Duration)
+		for _, line := range r.Pointed {
+			fmt.Fprintln(w, printable(line))
+		}
+		for _, name := range slices.Sorted(maps.Keys(r.Values)) {
+			fmt.Fprintln(w, printable(name+": "+r.Values[name]))
+		}
 		if r.Output != "" {
 			fmt.Fprintln(w, printable("Seen: "+r.Output))
 		}

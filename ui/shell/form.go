@@ -77,9 +77,9 @@ func control(p api.Parameter, value string, set func(string)) view.Widget {
 func given(k *api.Skill, values map[string]string) map[string]string {
 	out := maps.Clone(values)
 	for _, p := range k.Parameters {
-		if value := shown(p, values); fieldKind(p) != view.Field && value != "" {
+		if value := shown(p, values); fieldKind(p) != view.Field && value != "" && p.Derived == "" {
 			out[p.Name] = value
-		} else if p.Secret && value == "" {
+		} else if (p.Secret || p.Derived != "") && value == "" {
 			delete(out, p.Name)
 		}
 	}
@@ -89,7 +89,7 @@ func given(k *api.Skill, values map[string]string) map[string]string {
 // filled is a form as it was sent, without its secrets.
 type filled struct {
 	skill string
-	open  func()
+	open  func(resume bool)
 }
 
 func (s *Shell) formAgain(k api.Skill, req api.RunRequest) filled {
@@ -99,22 +99,37 @@ func (s *Shell) formAgain(k api.Skill, req api.RunRequest) filled {
 			delete(req.Params, p.Name)
 		}
 	}
-	return filled{k.Name, func() { s.openForm(k, req) }}
+	return filled{k.Name, func(resume bool) {
+		if s.openForm(k, req); req.Each != nil {
+			s.palette.request.Each.Resume = resume || req.Each.Resume
+		}
+	}}
 }
 
 func (s *Shell) form(p *palette) view.Widget {
 	k := p.skill
 	var fields []view.Widget
 	for _, param := range k.Parameters {
-		fields = append(fields, labelled(caption(param.Name), control(param, shown(param, p.request.Params), func(value string) { p.request.Params[param.Name] = value })))
+		field := control(param, shown(param, p.request.Params), func(value string) { p.request.Params[param.Name] = value })
+		if p.request.Each != nil {
+			field = columnControl(param, p.request.Params)
+		} else if _, typed := p.request.Params[param.Name]; param.Derived != "" && !typed && field.Kind == view.Field {
+			field.Text, field.Placeholder = "", oneLine(param.Derived)
+		}
+		fields = append(fields, labelled(caption(param.Name), field))
 	}
-	submit := func() {
+	send := func(resume, restart bool) {
 		if p.busy {
 			return
 		}
 		req := p.request
 		s.lastForm = s.formAgain(*k, req)
-		req.Params, p.busy, p.problem = given(k, req.Params), true, ""
+		if p.busy, p.problem, p.unfinished = true, "", false; req.Each == nil {
+			req.Params = given(k, req.Params)
+		} else {
+			req = asBatch(req)
+			req.Each.Resume, req.Each.Restart = resume || req.Each.Resume && !restart, restart
+		}
 		s.start(req, func(_ *api.RunResult, err error) {
 			var refusal *api.Error
 			switch p.busy = false; {
@@ -123,18 +138,28 @@ func (s *Shell) form(p *palette) view.Widget {
 				s.tell(k.Name+" did not run", err.Error())
 			case errors.As(err, &refusal) && refusal.Code == api.NeedsSecret:
 				p.problem, p.focus = "Enter "+strings.ToLower(caption(refusal.Secrets[0]))+": none is stored for this skill.", "value "+refusal.Secrets[0]
+			case req.Each != nil:
+				p.showRefusal(err)
 			default:
 				p.problem = sentence(err.Error())
 			}
 		})
 	}
-	about := count(len(k.Steps), "step") + " in " + k.Steps[0].Place + ". " + map[string]string{
-		"STEP": "It is new, so each step asks first.", "CONFIRM": "It asks once before it begins.", "NOTIFY": "It gives you a moment to cancel."}[k.Trust]
+	asks := map[string]string{"STEP": "It is new, so each step asks first.", "CONFIRM": "It asks once before it begins.", "NOTIFY": "It gives you a moment to cancel."}[k.Trust]
+	if p.request.Each != nil {
+		asks = "The table's headings name the values below. Every row is checked, and it asks once."
+	}
+	about := count(len(k.Steps), "step") + " in " + k.Steps[0].Place + ". " + asks
+	start := view.Push("Run", func() { send(false, false) })
+	if p.unfinished {
+		start = view.Push("Resume", func() { send(true, false) })
+	}
 	return view.Stack(
 		view.Stack(view.Say(view.Title, k.Name).Upto(1), view.Say(view.Secondary, oneLine(about)).Upto(3)).Spaced(2),
 		view.When(fields != nil, view.Scrolling("fields", 380, view.Stack(fields...).Padded(3))),
-		view.Say(view.Bad, p.problem).Upto(5),
+		view.When(fields != nil && !p.request.Try, batchControls(p).Padded(3)),
+		view.Say(view.Bad, p.problem).Upto(9),
 		view.Line(view.Push("Review…", func() { s.palette = nil; s.editSkill(*k) }), view.Spring(),
-			view.Push("Cancel", func() { s.palette = nil }), view.Push("Run", submit).Default().Unless(p.busy)),
+			view.Push("Cancel", func() { s.palette = nil }), view.When(p.unfinished, view.Push("Run Every Row", func() { send(false, true) })), start.Default().Unless(p.busy)),
 	).Spaced(14).Padded(windowPad)
 }

@@ -23,6 +23,8 @@ type palette struct {
 	focus   string
 	problem string
 	busy    bool
+	// unfinished says that the problem is an earlier batch, to be resumed or started again.
+	unfinished bool
 }
 
 func (s *Shell) togglePalette() {
@@ -46,6 +48,9 @@ func (s *Shell) openForm(k api.Skill, req api.RunRequest) {
 	p := &palette{raise: s.raise()}
 	s.palette = p
 	req.Skill, req.By, req.Params = k.Name, cmp.Or(req.By, byPalette), maps.Collect(maps.All(req.Params))
+	if req.Each != nil {
+		req.Each = new(*req.Each)
+	}
 	p.skill, p.request = &k, req
 	if i := slices.IndexFunc(k.Parameters, func(param api.Parameter) bool { return fieldKind(param) == view.Field }); i >= 0 {
 		p.focus = "value " + k.Parameters[i].Name

@@ -30,9 +30,12 @@ type run struct {
 	step, steps             int
 	text                    string
 	target, avoid           api.Rect
+	batch                   *api.Progress // nil for a single run
 
 	ended           bool
 	status, outcome string
+	tally, results  string // of a batch
+	resumable       bool
 }
 
 // start asks for a run, and calls then with what came of it, or with why it did not begin.
@@ -67,6 +70,10 @@ func (s *Shell) followRun(e api.Event) {
 	}
 	switch e.Kind {
 	case api.RunStep:
+		if e.Batch != nil {
+			r.batch = e.Batch
+			return
+		}
 		r.step, r.text, r.target = e.Step, e.Text, api.Rect{}
 	case api.RunTarget:
 		r.target, r.avoid = *e.Bounds, *e.Bounds
@@ -75,6 +82,10 @@ func (s *Shell) followRun(e api.Event) {
 		s.fetch(status | runs | skills)
 		if !r.mine || e.Result == nil || e.Result.Tried {
 			s.run = nil // whoever started it says how it went
+			return
+		}
+		if e.Result.Rows != nil {
+			s.batchEnded(r, e.Result)
 			return
 		}
 		r.status, r.outcome = e.Result.Status, cmp.Or(e.Result.Error, e.Result.Note, e.Result.Output)
@@ -103,10 +114,15 @@ func (s *Shell) runWindow() view.Window {
 	w := view.Window{ID: "run", Title: "Leap Run", Manner: view.Panel, Width: panelWidth, Avoid: r.avoid}
 	if !r.ended {
 		stop := func() { s.call(func() error { return s.app.Stop(s.ctx, r.id) }, nil) }
+		done, lines, rows := float64(max(r.step-1, 0))/float64(max(r.steps, 1)), 2, ""
+		if b := r.batch; b != nil {
+			done, lines, rows = (float64(b.Rows-b.Left)+done)/float64(b.Rows), 1, b.String()
+		}
 		w.Body = view.Stack(
 			view.Line(view.Say(view.Strong, "Running "+r.skill).Upto(1).Growing(), view.Push("Stop", stop)),
-			view.Widget{Kind: view.Progress, Label: "Progress", Fraction: float64(max(r.step-1, 0)) / float64(max(r.steps, 1))},
-			view.Say(view.Secondary, oneLine(fmt.Sprintf("Step %d of %d: %s", max(r.step, 1), r.steps, r.text))).Upto(2),
+			view.Widget{Kind: view.Progress, Label: "Progress", Fraction: done},
+			view.Say(view.Body, rows).Upto(1),
+			view.Say(view.Secondary, oneLine(fmt.Sprintf("Step %d of %d: %s", max(r.step, 1), r.steps, r.text))).Upto(lines),
 		).Padded(panelPad)
 		return w
 	}
@@ -115,9 +131,11 @@ func (s *Shell) runWindow() view.Window {
 	w.Body = view.Stack(
 		view.Line(view.Say(style, mark(r.status)), view.Say(view.Strong, title).Growing(), view.Push("Close", func() { s.dismissRun(r) })).Spaced(4),
 		view.Say(view.Small, r.skill).Upto(1),
+		view.Say(view.Body, sentence(r.tally)).Upto(2),
 		view.Say(view.Body, sentence(r.outcome)).Upto(14),
-		view.When(r.fromForm && r.status == "halted" && s.lastForm.skill == r.skill,
-			view.Line(view.Spring(), view.Push("Back to the Form…", func() { s.dismissRun(r); s.lastForm.open() }))),
+		view.When(r.results != "", view.Say(view.Small, oneLine("Results: "+r.results)).Upto(4)),
+		view.When(r.fromForm && (r.status == "halted" || r.resumable) && s.lastForm.skill == r.skill,
+			view.Line(view.Spring(), view.Push("Back to the Form…", func() { s.dismissRun(r); s.lastForm.open(r.results != "") }))),
 	).Spaced(4).Padded(panelPad)
 	return w
 }

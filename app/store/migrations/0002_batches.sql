@@ -40,6 +40,7 @@ END;
 CREATE TRIGGER row_ended AFTER UPDATE OF status ON runs
 WHEN EXISTS (SELECT 1 FROM batch_rows WHERE status = 'running' AND run = NEW.id) BEGIN
     INSERT INTO audit SELECT NEW.ended, 'run', NEW.skill, NEW.id, 'row ' || number, NEW.status, '' FROM batch_rows WHERE status = 'running' AND run = NEW.id;
-    UPDATE batch_rows SET status = NEW.status WHERE status = 'running' AND run = NEW.id;
+    -- The recovery from a crash calls a run halted, though it was interrupted.
+    UPDATE batch_rows SET status = iif(NEW.reason LIKE 'Leap stopped %', 'cancelled', NEW.status) WHERE status = 'running' AND run = NEW.id;
     DELETE FROM runs WHERE id = NEW.id;
 END;

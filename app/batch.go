@@ -208,7 +208,7 @@ func (a *App) runRows(ctx context.Context, b *batch, out *api.RunResult) (earned
 			out.Status, out.Error, out.Picture = one.Status, fmt.Sprintf("row %d %s", r.Row, one.Error), one.Picture
 			return earned
 		}
-		b.untidy, progress.Left, progress.Notes = !one.OK, progress.Left-1, nil
+		b.untidy, progress.Left, progress.Notes = b.disturbs(r.kept), progress.Left-1, nil
 		b.refreshResults()
 		timed = min(timed+1, timedRows)
 		pace += (time.Since(began).Seconds() - pace) / float64(timed)

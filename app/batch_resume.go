@@ -66,6 +66,17 @@ func (b *batch) spent(r store.BatchRow) bool {
 	return finished(r) || r.Committed || adds
 }
 
+// disturbs reports whether a row has stopped with something in the app that the next would not simply overwrite.
+func (b *batch) disturbs(r store.BatchRow) bool {
+	if r.Status == api.Pending || finished(r) {
+		return false
+	}
+	steps := b.job.Skill.Steps
+	return r.Committed || slices.ContainsFunc(steps[:len(steps)-1], func(st skill.Step) bool {
+		return st.Append || !slices.Contains([]skill.Verb{skill.Fill, skill.Choose, skill.Tick, skill.Read}, st.Do)
+	})
+}
+
 // findEarlier returns the batch that this one would go on with, and its rows. It
 // goes by the rows, since a table may have been moved, or replaced by another.
 func (a *App) findEarlier(b *batch) (found store.Batch, kept []store.BatchRow, err error) {
@@ -116,7 +127,7 @@ func (a *App) recall(b *batch) error {
 	kept := make(map[store.RowKey]store.BatchRow, len(rows))
 	for _, r := range rows {
 		kept[r.RowKey] = r
-		b.untidy = b.untidy || r.Status != api.Pending && !finished(r)
+		b.untidy = b.untidy || b.disturbs(r)
 	}
 	when := earlier.Started.Format(time.DateTime)
 	if b.each.Resume {

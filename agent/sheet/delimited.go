@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -18,8 +19,10 @@ func readDelimited(text string, opts Options) (*Table, error) {
 	}
 	best, most, widest := delimiters[0], -1, 0
 	for _, d := range []byte(delimiters) {
-		rows, _ := split(text, d, headerWithin, false) // the rows before an error will do
-		if len(rows) == 0 {
+		rows, err := split(text, d, headerWithin, false)
+		if len(rows) == 0 && errors.Is(err, errTooWide) {
+			return nil, err
+		} else if len(rows) == 0 { // or else the rows before an error will do
 			continue
 		}
 		if at, wanted := findHeader(rows, opts); wanted > most || wanted == most && len(rows[at].Cells) > widest {

@@ -65,7 +65,11 @@ type NoHeaderError struct {
 
 func (*NoHeaderError) Error() string { return "no row is a header" }
 
-var errEmpty = errors.New("it is empty")
+var (
+	errEmpty        = errors.New("it is empty")
+	errTooWide      = fmt.Errorf("over %d columns; remove some", maxColumns)
+	errTooManyCells = fmt.Errorf("it has over %d cells; split it, or remove columns", maxCells)
+)
 
 // Read reads a table. Its errors speak of the data as "it".
 func Read(data []byte, opts Options) (*Table, error) {
@@ -138,8 +142,4 @@ func (g *grid) add(r Row) error {
 	return nil
 }
 
-var errTooManyCells = fmt.Errorf("it has over %d cells; split it, or remove columns", maxCells)
-
-func tooWide(line int) error {
-	return fmt.Errorf("line %d has over %d columns; remove some", line, maxColumns)
-}
+func tooWide(line int) error { return fmt.Errorf("line %d has %w", line, errTooWide) }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -244,11 +245,13 @@ func cellValue(p skill.Param, text string) (string, error) {
 		return "", fmt.Errorf("%s: the secret is empty", p.Name)
 	case p.Secret() && strings.HasPrefix(text, vault.Scheme):
 		return "", fmt.Errorf("%s: a table cannot choose a stored secret; give the reference with --param", p.Name)
+	case p.Type == skill.Number && len(text) < 32 && plainNumber(text): // Normalize is slow with these
+		return text, nil
 	case p.Type == skill.Email:
 		text = trimmed
 	case p.Type == skill.Date:
-		if day, clock, timed := strings.Cut(strings.Replace(trimmed, "T0", " 0", 1), " 0"); timed && strings.HasPrefix(strings.TrimPrefix(clock, "0"), ":00") && strings.Trim(clock, "0:.") == "" {
-			text = day
+		for _, midnight := range []string{"T00:00:00", " 00:00:00", " 0:00:00", " 00:00", " 0:00"} {
+			text = strings.TrimSuffix(text, midnight)
 		}
 	case p.Type == skill.Month && len(trimmed) == len("2006-01-02"):
 		text = strings.TrimSuffix(trimmed, "-01")
@@ -258,4 +261,9 @@ func cellValue(p skill.Param, text string) (string, error) {
 		value = strings.TrimSuffix(value, ":00")
 	}
 	return value, err
+}
+
+func plainNumber(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && strings.Trim(text, "-.0123456789") == ""
 }

@@ -26,7 +26,10 @@ type readings [2]string
 func (t *Table) Texts(column int) []string {
 	texts := make([]string, len(t.Rows))
 	for i := range texts {
-		texts[i] = t.Cell(i, column).Text
+		c := t.Cell(i, column)
+		if texts[i] = c.Text; c.shown != nil {
+			texts[i] = c.shown()
+		}
 	}
 	return texts
 }
@@ -44,7 +47,7 @@ func (t *Table) Moments(column int, way Way) ([]string, error) {
 		return strings.TrimSpace(fmt.Sprintf("%s-%02d-%02d %s", year, m, d, clock))
 	}
 	return t.settle(column, [2]Way{DayFirst, MonthFirst}, way, "", "write dates like 2031-04-09, or give --dates dmy or --dates mdy", func(c Cell) readings {
-		if m := numeric.FindStringSubmatch(strings.TrimSpace(c.Text)); m != nil && c.moment == "" {
+		if m := numeric.FindStringSubmatch(strings.TrimSpace(c.Text)); m != nil {
 			return readings{date(m[3], m[2], m[1], m[4]), date(m[3], m[1], m[2], m[4])}
 		}
 		return readings{c.moment, c.moment}
@@ -81,13 +84,14 @@ func (t *Table) Numbers(column int, way Way) ([]string, error) {
 // settle reads a column in the one way that fits all of it. usual stands in
 // for that only with a cell that it leaves as it is.
 func (t *Table) settle(column int, ways [2]Way, way, usual Way, remedy string, read func(Cell) readings) ([]string, error) {
-	texts, all := t.Texts(column), make([]readings, len(t.Rows))
+	texts, all := make([]string, len(t.Rows)), make([]readings, len(t.Rows))
 	only, open := [2]int{-1, -1}, -1 // the first row that fits one way alone, and that fits both
 	for i := range t.Rows {
-		if t.Rows[i].Fault != "" {
+		c := t.Cell(i, column)
+		if texts[i] = c.Text; t.Rows[i].Fault != "" {
 			continue
 		}
-		r := read(t.Cell(i, column))
+		r := read(c)
 		switch all[i] = r; {
 		case r[0] == r[1]:
 		case r[1] == "" && only[0] < 0:

@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"cmp"
+	"errors"
 	"math"
 	"regexp"
 	"strconv"
@@ -15,9 +17,11 @@ const precision = 15
 
 // format is what a style makes of a number.
 type format struct {
-	date, clock, percent bool
+	date, clock, percent, zeros bool
 	// plain says that it has no look of its own, or one that depends on the reader's country.
 	plain bool
+	// layout is for time.Format, if the format is a simple date.
+	layout string
 }
 
 func (w *workbook) format(style int) format {
@@ -34,7 +38,10 @@ func (w *workbook) format(style int) format {
 		elapsed := regexp.MustCompile(`\[(h+|m+|s+)\]`).MatchString(code)
 		f.clock, f.percent = !elapsed && strings.ContainsAny(bare, "hs"), strings.Contains(bare, "%")
 		f.date = !elapsed && (strings.ContainsAny(bare, "dy") || !f.clock && strings.Contains(bare, "m"))
-		f.plain = code == "general" || code == "@"
+		f.plain, f.zeros = code == "general" || code == "@", strings.HasPrefix(bare, "00")
+		if code = strings.ReplaceAll(strings.TrimSuffix(code, ";@"), `\`, ""); regexp.MustCompile(`^((dd?|m{1,4}|yy|yyyy)([-/., ]+|$))+$`).MatchString(code) {
+			f.layout = strings.NewReplacer("yyyy", "2006", "yy", "06", "mmmm", "January", "mmm", "Jan", "mm", "01", "m", "1", "dd", "02", "d", "2").Replace(code)
+		}
 	default: // ECMA-376 part 1, 18.8.30
 		id := s.NumFmt
 		eastern := id >= 27 && id <= 36 || id >= 50 && id <= 58
@@ -82,33 +89,33 @@ func (w *workbook) numeric(s stored) Cell {
 			layout = time.DateOnly
 		}
 		c = Cell{Text: strings.Replace(at.Format(layout), "T", " ", 1), moment: at.Format(layout)}
+		if f.layout != "" { // excelize takes a hundred times as long
+			c.shown = func() string { return at.Format(f.layout) }
+			return c
+		}
 	}
 	if f.plain {
 		return c
 	}
-	if shown, err := w.show(s); err == nil {
-		c.Text = strings.TrimSpace(shown)
-	}
+	plain := c.Text
+	c.shown = func() string { return cmp.Or(strings.TrimSpace(w.show(s)), plain) }
 	switch {
-	case f.percent:
-		c.number = "" // 15% may be meant as 15 or as 0.15
-	case c.number != "" && strings.TrimLeft(c.Text, "0") == c.number:
-		c.number = c.Text // its leading zeros are meant
+	case f.percent: // 15% may be meant as 15 or as 0.15, so it is no number
+		return Cell{Text: c.shown()}
+	case f.zeros:
+		if text := c.shown(); strings.TrimLeft(text, "0") == c.number {
+			return Cell{Text: text, number: text}
+		}
 	}
 	return c
 }
 
-// show has excelize format a number, on a sheet that exists only in memory.
-func (w *workbook) show(s stored) (string, error) {
+// show has excelize format a number, on a sheet that exists only in memory. It returns "" if that fails.
+func (w *workbook) show(s stored) string {
 	const scratch, at = "leap scratch", "A1"
-	if _, err := w.file.NewSheet(scratch); err != nil {
-		return "", err
+	if _, err := w.file.NewSheet(scratch); errors.Join(err, w.file.SetCellDefault(scratch, at, s.value), w.file.SetCellStyle(scratch, at, at, s.style)) != nil {
+		return ""
 	}
-	if err := w.file.SetCellDefault(scratch, at, s.value); err != nil {
-		return "", err
-	}
-	if err := w.file.SetCellStyle(scratch, at, at, s.style); err != nil {
-		return "", err
-	}
-	return w.file.GetCellValue(scratch, at)
+	text, _ := w.file.GetCellValue(scratch, at)
+	return text
 }

@@ -50,12 +50,14 @@ type Row struct {
 
 // Cell is one value.
 type Cell struct {
-	// Text is what a person sees.
+	// Text is the value as text. Table.Texts adds a workbook's number format.
 	Text string
 	// Fault says why the cell cannot be used. It does not quote the cell.
 	Fault string
 	// number is like -1234.5, and moment is ISO 8601. One is set if the file says that the cell is such.
 	number, moment string
+	// shown applies the number format, which is slow. May be nil.
+	shown func() string
 }
 
 // NoHeaderError means that no row has a wanted heading.

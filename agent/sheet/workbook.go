@@ -30,7 +30,6 @@ func readWorkbook(data []byte, opts Options) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer w.file.Close()
 	name, others, err := w.choose(opts)
 	if err != nil {
 		return nil, err
@@ -70,14 +69,13 @@ func openWorkbook(data []byte) (*workbook, error) {
 	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return f.Name == "xl/workbook.xml" }) {
 		return nil, errors.New("it is not an XLSX workbook; from Numbers or LibreOffice, save it as XLSX or CSV")
 	}
-	// With both limits the same, no part goes to a temporary file.
+	// With both limits the same, no part goes to a temporary file, and there is nothing to close.
 	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnpacked, UnzipXMLSizeLimit: maxUnpacked})
 	if err != nil {
 		return nil, damaged(err)
 	}
 	w := &workbook{file: file, parts: map[string]string{}, formats: map[int]format{}}
 	if err := w.index(); err != nil {
-		file.Close()
 		return nil, damaged(err)
 	}
 	return w, nil

@@ -33,6 +33,8 @@ func TestStoredNumbers(t *testing.T) {
 		{"0.15", 9, "15%", "15%", ""},
 		{"47947", 14, "2031-04-09", "2031-04-09", ""},
 		{"47947", `dd/mm/yyyy`, "09/04/2031", "2031-04-09", ""},
+		{"47947", `mmm\ d", "yyyy`, "Apr 9, 2031", "2031-04-09", ""},
+		{"47947", `d\.m\.yy;@`, "9.4.31", "2031-04-09", ""},
 		{"47947.604166666664", 22, "2031-04-09 14:30:00", "2031-04-09T14:30:00", ""},
 		{"0.604166666666667", "hh:mm", "14:30", "14:30:00", ""},
 	} {
@@ -50,7 +52,7 @@ func TestStoredNumbers(t *testing.T) {
 		if cell.moment != "" {
 			typed = must(table.Moments(0, ""))
 		}
-		if cell.Fault != c.fault || c.fault == "" && (cell.Text != c.text || typed[0] != c.typed) {
+		if cell.Fault != c.fault || c.fault == "" && (table.Texts(0)[0] != c.text || typed[0] != c.typed) {
 			t.Errorf("%s as %v: %+v, %q", c.raw, c.format, cell, typed)
 		}
 	}

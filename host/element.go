@@ -78,6 +78,7 @@ const (
 	Inline    // a container that does not break a line of text
 	Web       // part of a web page
 	Default   // the button that Return presses
+	Required  // a field that its form does not take empty
 )
 
 // Formats of elements other than fields.

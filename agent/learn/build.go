@@ -23,14 +23,18 @@ type builder struct {
 	skill *skill.Skill
 	goal  string
 	// amends says that the parameters are those of a run, whose values are not named again.
-	amends    bool
-	rows      []rowClick
-	variables map[int]string // by the entry that copied the text
+	amends bool
+	rows   []rowClick
+	// incidental are the other texts of the rows that were chosen, which will read otherwise for another row.
+	incidental []string
+	effects    []perceive.Effect // of the act that is being built
+	variables  map[int]string    // by the entry that copied the text
 }
 
 func (b *builder) build(acts []act) {
 	for i := 0; i < len(acts); i++ {
 		a := acts[i]
+		b.effects = a.Effects
 		if b.skill.Start == "" && host.Origin(cmp.Or(a.address, a.Place.URL)) != "" && !slices.ContainsFunc(acts[:i], func(p act) bool { return p.Place.App == a.Place.App }) {
 			if b.skill.Start = cmp.Or(a.address, a.Place.URL); a.address != "" && i+1 < len(acts) {
 				continue // a run opens its starting page by itself

@@ -209,6 +209,9 @@ func (b *builder) withValues(text string, exactCase bool) skill.Template {
 // generalize returns a pattern for text as it will read with other values, on another day.
 func (b *builder) generalize(text string) skill.Template {
 	c := b.cutValues(host.Tidy(text), false)
+	for _, other := range b.incidental {
+		c.text = perceive.ReplaceWords(c.text, other, c.park(skill.AnyText))
+	}
 	for _, p := range b.skill.Parameters {
 		if p.Type == skill.ListOf && p.Example != nil { // in any order, and joined in any way
 			some := c.park(skill.AnyText)

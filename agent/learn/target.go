@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/leap-app/leap/agent/locate"
 	"github.com/leap-app/leap/agent/skill"
@@ -31,7 +32,7 @@ func (b *builder) target(el *host.Element, twins int, around perceive.Bearings) 
 	switch row := around.Row; {
 	case row != nil && el.Role != host.Radio && (el.Role != host.Checkbox || twins > 0):
 		b.tie(t, el, row)
-		e.Cells, e.Row, e.Near = len(row.Cells), "", nil
+		e.Cells, e.Row, e.Near, e.Address = len(row.Cells), "", nil, ""
 	case twins > 0 || !el.Role.HoldsValue():
 		t.Row = b.row(el, twins)
 	}
@@ -61,9 +62,17 @@ func iconName(el *host.Element) string {
 // entered or read, if one would do, and otherwise a parameter of its own.
 func (b *builder) tie(t *skill.Target, el *host.Element, row *perceive.Row) {
 	key := row.Key
+	if c := slices.IndexFunc(row.Unique, func(c int) bool { return b.echoed(row.Cells[c].Text) }); c >= 0 && !b.echoed(row.Cells[key[0]].Text) {
+		key = row.Unique[c : c+1]
+	}
 	for _, c := range slices.Backward(row.Unique) {
 		if text := row.Cells[c].Text; isHole(b.withValues(text, true)) || len(text) > 2 && perceive.ReplaceWords(b.goal, text, "") != b.goal {
 			key = []int{c}
+		}
+	}
+	for _, c := range row.Unique {
+		if text := row.Cells[c].Text; !slices.Contains(key, c) && len(text) > 2 && text != el.Label {
+			b.incidental = append(b.incidental, text)
 		}
 	}
 	// A menu or a sidebar is a list too, but there the same item is nearly always meant.
@@ -93,6 +102,13 @@ func (b *builder) tie(t *skill.Target, el *host.Element, row *perceive.Row) {
 			t.Label = skill.Template(perceive.ReplaceWords(string(t.Label), string(skill.Literal(row.Cells[c].Text)), string(t.Where[i].Is)))
 		}
 	}
+}
+
+// echoed reports whether the app answered the present act with a name.
+func (b *builder) echoed(text string) bool {
+	return len(text) > 2 && strings.ContainsFunc(text, unicode.IsLetter) && slices.ContainsFunc(b.effects, func(e perceive.Effect) bool {
+		return e.Kind == perceive.Appeared && perceive.ReplaceWords(e.Text, text, "") != e.Text && e.Text != text
+	})
 }
 
 func isHole(t skill.Template) bool {

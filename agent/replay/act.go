@@ -73,7 +73,7 @@ func (r *run) prepare(st *skill.Step, v view) error {
 		}
 	}
 	if r.commits(st) {
-		return r.readBack()
+		return cmp.Or(r.readBack(), r.nothingMissing(st, v))
 	}
 	return nil
 }
@@ -179,7 +179,7 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 		switch {
 		case el.Name != m.Element.Name:
 			return unmet(what, "it change to %s", skill.Quote(el.Name))
-		case el.Is(host.Disabled) && el.Role.IsControl():
+		case el.Is(host.Disabled) && el.Role.IsControl() && !m.Element.Is(host.Web):
 			return unmet(what, "that it is disabled")
 		case v.scene.Prompting() && time.Since(since) < promptGuard:
 			return unmet(what, "that the prompt does not take input yet")
@@ -201,12 +201,16 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 		if err != nil {
 			return err
 		}
+		var disabled error // told last, since it may be the doing of what covers it
+		if el.Is(host.Disabled) && el.Role.IsControl() {
+			disabled = unmet(what, "that it is disabled")
+		}
 		if len(chain) == 0 || slices.Contains(chain, el.Ref) {
-			return nil
+			return disabled
 		}
 		// The middle of a link that wraps is in its paragraph.
 		if i := v.scene.Find(chain[0]); i > 0 && v.scene.Inside(m.Node, i) && (el.Role == host.Link || el.Is(host.Inline) || el.Role == host.Text && i == v.scene.Nodes[m.Node].Parent) {
-			return nil
+			return disabled
 		}
 		if covered = cmp.Or(covered, time.Now()); time.Since(covered) < noticeGrace {
 			return unmet(what, "that something covers it; close that and run again")
@@ -230,7 +234,7 @@ func (r *run) focus(w host.Window, el host.Element) error {
 		}
 		h := unmet("the keyboard to be in "+describeElement(el), "that it does not take the focus")
 		h.passing = true
-		h.now = !r.again && time.Since(began) > coverWait // a fresh look may show what holds it
+		h.now = now.Is(host.Disabled) || !r.again && time.Since(began) > coverWait // a fresh look may show what holds it
 		if time.Since(asked) > coverWait/4 {
 			if asked = time.Now(); r.do(w, host.Action{Verb: host.SetFocus, Ref: el.Ref}) != nil {
 				asked = time.Time{}

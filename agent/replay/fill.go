@@ -79,6 +79,24 @@ func (r *run) readBack() error {
 	return nil
 }
 
+// nothingMissing returns a halt if the form that a step sends has gained a required field, which is empty.
+func (r *run) nothingMissing(st *skill.Step, v view) error {
+	if st.Target == nil || len(r.filled) == 0 {
+		return nil
+	}
+	seen := r.Skill.Evidence[st.Target.Evidence]
+	for _, i := range v.scene.FormOf(v.target.Node) {
+		n, label := v.scene.Nodes[i], v.scene.Label(i)
+		if !n.Is(host.Required) || n.Is(host.Disabled) || len(seen.Form) == 0 || slices.Contains(seen.Form, label) || slices.ContainsFunc(r.filled, func(f filled) bool { return f.ref == n.Ref }) {
+			continue
+		}
+		if now, err := r.Desktop.Read(r.ctx, n.Ref); err == nil && now.Value == "" && now.Length == 0 && !now.Is(host.Checked) {
+			return unmet("the form as it was taught", "a new required field, %s", describeElement(v.scene.Describe(i)))
+		}
+	}
+	return nil
+}
+
 // readAnew checks the control that has taken the place of one that was set, if any has.
 func (r *run) readAnew(f filled) error {
 	scene, err := r.arrive(f.step, false)

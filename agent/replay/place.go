@@ -59,6 +59,10 @@ func (r *run) find(st *skill.Step) (v view, err error) {
 		if v.scene != nil && st.Target != nil && time.Since(hovered) > noticeGrace && r.hover(st, v.scene) {
 			hovered = time.Now()
 		}
+		if el := v.target.Element; el.Is(host.Web|host.Disabled) && v.scene != nil && time.Since(began) > noticeGrace {
+			_, covered := r.aim(v, v.target) // a notice may be why
+			return cmp.Or(covered, err)
+		}
 		if time.Since(began) > noticeGrace {
 			blocker, err := r.clearWay(st, v.scene)
 			if err != nil {

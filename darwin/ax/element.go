@@ -35,6 +35,7 @@ func (r *reader) describe(n node, s setting) host.Element {
 		{r.True(v[attrSelected]) || on && e.Role == host.PageTab, host.Selected},
 		{r.True(v[attrExpanded]) || on && n.role == roleDisclosure, host.Expanded},
 		{r.True(v[attrHasPopup]) || n.role == rolePopUp || n.role == roleMenuButton || n.role == roleComboBox, host.HasPopup},
+		{r.True(v[attrRequired]), host.Required},
 		{r.Equal(n.el, s.defaultButton), host.Default},
 		{s.web || e.Role == host.Page, host.Web},
 		{s.web && inline(n), host.Inline},

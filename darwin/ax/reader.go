@@ -188,7 +188,7 @@ func (r *reader) glance(el cf.Ref, more ...string) node {
 func (r *reader) inspect(el cf.Ref, web bool) node {
 	names := []string{attrTitle, attrDescription, attrTitleElement, attrValue, attrPlaceholder, attrEnabled, attrFocused, attrSelected, attrExpanded}
 	if web {
-		return r.glance(el, append(names, attrChildren, attrDOMID, attrDOMClasses, attrHasPopup, attrURL)...)
+		return r.glance(el, append(names, attrChildren, attrDOMID, attrDOMClasses, attrHasPopup, attrRequired, attrURL)...)
 	}
 	return r.glance(el, append(names, attrIdentifier, attrMark)...)
 }

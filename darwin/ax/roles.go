@@ -18,6 +18,7 @@ const (
 	subroleTab     = "AXTabButton"
 	attrDOMID      = "AXDOMIdentifier"
 	attrDOMClasses = "AXDOMClassList"
+	attrRequired   = "AXRequired"
 	attrHasPopup   = "AXHasPopup"
 	attrEnhanced   = "AXEnhancedUserInterface"
 	attrManual     = "AXManualAccessibility"

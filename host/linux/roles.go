@@ -24,6 +24,7 @@ const (
 	stShowing            states = 1 << 25
 	stVisible            states = 1 << 30
 	stManagesDescendants states = 1 << 31
+	stRequired           states = 1 << 33
 	stDefault            states = 1 << 39
 	stHasPopup           states = 1 << 42
 )
@@ -44,7 +45,7 @@ func (s states) neutral() (out host.State) {
 	}{
 		{!s.has(stShowing), host.Offscreen}, {!s.has(stSensitive), host.Disabled}, {s.has(stFocused), host.Focused},
 		{s.has(stChecked | stPressed), host.Checked}, {s.has(stSelected), host.Selected}, {s.has(stExpanded), host.Expanded},
-		{s.has(stHasPopup), host.HasPopup}, {s.has(stDefault), host.Default},
+		{s.has(stHasPopup), host.HasPopup}, {s.has(stDefault), host.Default}, {s.has(stRequired), host.Required},
 	} {
 		if m.when {
 			out |= m.then

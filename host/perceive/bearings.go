@@ -71,7 +71,10 @@ func rowOf(scene *host.Scene, node int) *Row {
 				n++
 			}
 		}
-		return n > 1 && len(text) > 2
+		for _, r := range all {
+			n -= len(slices.DeleteFunc(slices.Clone(r.Cells), func(d host.Datum) bool { return d.Text != text }))
+		}
+		return n > 0 && len(text) > 2
 	}
 	row := &Row{Cells: all[own].Cells, Key: host.Apart(all, own, matters), Index: own, Of: len(all)}
 	for c, cell := range row.Cells {
@@ -97,7 +100,7 @@ func (b Bearings) rewrite(change func(string) string) Bearings {
 		b.Boxes[i].Text = change(b.Boxes[i].Text)
 	}
 	for i, el := range b.Via {
-		b.Via[i].Name, b.Via[i].Label, b.Via[i].Near, b.Via[i].Row = change(el.Name), change(el.Label), nil, ""
+		b.Via[i].Name, b.Via[i].Label, b.Via[i].Near, b.Via[i].Row, b.Via[i].Address = change(el.Name), change(el.Label), nil, "", ""
 	}
 	if b.Row != nil {
 		row := *b.Row

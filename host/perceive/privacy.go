@@ -107,6 +107,7 @@ func (g gate) pass(e Entry, p *patterns, afterSecret, maskNumbers bool) Entry {
 		} else if out.Name == "" && strings.Count(out.Label, " ") > 1 { // but not a sentence beside the field
 			out.Label = shown(out.Label)
 		}
+		out.Address = shown(out.Address)
 		out.Row, out.Near = shown(out.Row), slices.Clone(out.Near)
 		for i := range out.Near {
 			out.Near[i] = shown(out.Near[i])
@@ -163,7 +164,7 @@ func reduce(e Entry, level Level) Entry {
 	for _, el := range []**host.Element{&e.Element, &e.To} {
 		if *el != nil {
 			bare := wordless(**el)
-			if bare.Near, bare.Row = nil, ""; e.Kind == Set && bare.Role == host.Radio {
+			if bare.Near, bare.Row, bare.Address = nil, "", ""; e.Kind == Set && bare.Role == host.Radio {
 				bare.Name, bare.Label = Redacted, Redacted
 			}
 			*el = &bare

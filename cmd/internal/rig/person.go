@@ -120,6 +120,29 @@ func (p *Person) Click(role host.Role, name string, options ...string) {
 	p.ClickAt(p.Find(role, name).Center(), options...)
 }
 
+// FindIn returns the bounds of the first element with a label, class or role that follows a text.
+func (p *Person) FindIn(row, name string) (box host.Rect) {
+	p.Await(fmt.Sprintf("%q after %q", name, row), func(s *host.Scene) bool {
+		from := slices.IndexFunc(s.Lines(), func(l host.Line) bool { return l.Text == row })
+		for i := 0; from >= 0 && i < len(s.Nodes); i++ {
+			if n := s.Nodes[i]; i > s.Lines()[from].Node && n.Is(host.Pressable) && (s.Label(i) == name || n.Class == name || string(n.Role) == name) {
+				if n.Is(host.Offscreen) {
+					_ = p.Eyes.Do(context.Background(), host.Action{Verb: host.Reveal, Ref: n.Ref}) // the next look tells
+					return false
+				}
+				still := box == n.Bounds
+				box = n.Bounds
+				return still
+			}
+		}
+		return false
+	})
+	return box
+}
+
+// ClickIn clicks what FindIn finds.
+func (p *Person) ClickIn(row, name string) { p.ClickAt(p.FindIn(row, name).Center()) }
+
 // Fill clicks a field and types in it.
 func (p *Person) Fill(role host.Role, name, text string) {
 	p.Click(role, name)

@@ -32,7 +32,7 @@ func TestRequests(t *testing.T) {
 		"a body at the limit":     {route: set, body: strings.Repeat(" ", maxRequest-len(secret)) + secret, status: 200, stores: true},
 		"a body over the limit":   {route: set, body: strings.Repeat(" ", maxRequest-len(secret)+1) + secret, status: 400, says: "limit of 4 MiB"},
 		"a body that is not JSON": {route: set, body: "ref=pin", status: 400, says: "the request must be"},
-		"an unknown field":        {route: "POST run", body: `{"input": {"skill": "book", "dry_run": true}}`, status: 400, says: "dry_run"},
+		"an unknown field":        {route: "POST run", body: `{"input": {"skill": "book", "colour": true}}`, status: 400, says: "colour"},
 		"a path for a name":       {route: "POST skills/delete", body: `{"input": "../secrets"}`, status: 400, says: "cannot be a skill's name"},
 		"an unknown skill":        {route: "POST run", body: `{"input": {"skill": "book"}}`, status: 404, says: "no such skill"},
 		"the wrong method":        {route: "GET quit", status: 404, says: "no route"},

@@ -29,7 +29,8 @@ func (p *pool) anchored(from *piece) []move {
 		if !strings.Contains(out, " ") {
 			for _, mark := range separators(out) {
 				cost := 15
-				if len(strings.Fields(s)) > 3 && !strings.Contains(left+right, mark) && !strings.Contains(".,-'@", mark) {
+				prose := len(strings.Fields(s)) > 3 && len(kindNamed("email").find(out)) == 0 && !strings.HasPrefix(s, out)
+				if (prose || len(p.examples) > 1 && left != "") && !strings.Contains(left+right, mark) && !strings.Contains(".,-'", mark) {
 					cost = 9 // in a sentence, a word's place says less than its sign
 				}
 				moves = append(moves, do(cost, "wordWith", mark))

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -61,7 +62,28 @@ func (p *pool) assemble() []*plan {
 	}
 	a.known = p.inEvery(func(word string) string { return word })
 	a.initials = p.inEvery(func(word string) string { return strings.TrimFunc(head(word), isDigit) })
-	return a.from(make([]int, len(p.examples)), leadNone, false)
+	plans := a.from(make([]int, len(p.examples)), leadNone, false)
+	slices.SortStableFunc(plans, func(a, b *plan) int { return cmp.Compare(a.repeats(), b.repeats()) })
+	return plans
+}
+
+// repeats counts the initials of words that the plan also writes out: the D of Dora D. is not that of Dora.
+func (p *plan) repeats() (n int) {
+	uncased := func(e *node) *node {
+		if e.op == "upper" || e.op == "lower" || e.op == "title" {
+			return e.args[0]
+		}
+		return e
+	}
+	for _, part := range p.parts() {
+		if e := uncased(part.expr); part.grain == initial && e.op == "chars" && slices.ContainsFunc(p.parts(), func(other *plan) bool {
+			source, whole := e.args[0].String(), uncased(other.expr).String()
+			return whole == source || whole == source+".word(1)" || strings.HasPrefix(whole, source+".words(1,")
+		}) {
+			n++
+		}
+	}
+	return n
 }
 
 // inEvery finds what key makes of some word or number in the inputs of every example.
@@ -160,6 +182,7 @@ func (a *assembler) textCost(s string, inside bool) int {
 	}
 	for _, written := range slices.Concat(texts(s, runs(s, isLetter)), texts(s, runs(s, isDigit))) {
 		switch word := strings.ToLower(written); {
+		case letters > len(word) && strings.Contains(" a an and at by for from in of on or the to with ", " "+written+" "): // any two sentences share these
 		case len(word) > 2 && a.known[word]:
 			cost += 40
 		case len(word) > 1 && (a.known[word] || a.derived[word]):

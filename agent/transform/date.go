@@ -27,26 +27,13 @@ type moment struct {
 
 func sampleMoment() moment { return moment{2031, 4, 9, 17, 5, 8, true} }
 
-// named gives the position, from 1, of the English name that word spells or shortens, or 0.
-func named(word string, count int, name func(int) string) int {
-	for i := range count {
-		if full := name(i); len(word) >= 3 && len(word) <= len(full) && strings.EqualFold(word, full[:len(word)]) {
-			return i + 1
+func namesWeekday(word string) bool {
+	for day := time.Sunday; day <= time.Saturday; day++ {
+		if shortens(word, day.String()) {
+			return true
 		}
 	}
-	return 0
-}
-
-func monthNamed(word string) int {
-	return named(word, 12, func(i int) string { return time.Month(i + 1).String() })
-}
-
-func readMonth(s string) (moment, error) {
-	s = strings.TrimSpace(s)
-	if n := max(whole(s), monthNamed(strings.TrimSuffix(s, "."))); n >= 1 && n <= 12 {
-		return moment{month: n}, nil
-	}
-	return moment{}, misfit("it is not a month")
+	return false
 }
 
 // cutTime reads the time of day in s, if there is one, and returns the rest.
@@ -104,8 +91,8 @@ func readMoment(s, order string, firstYear int) (m moment, err error) {
 		switch month := monthNamed(word); {
 		case month > 0 && m.month == 0:
 			m.month = month
-		case named(word, 7, func(i int) string { return time.Weekday(i).String() }) > 0:
-		case !slices.Contains([]string{"st", "nd", "rd", "th", "of", "the", "at", "t"}, word):
+		case namesWeekday(word):
+		case !slices.Contains([]string{"st", "nd", "rd", "th", "of", "de", "the", "at", "t"}, word):
 			return m, notDate
 		}
 	}
@@ -114,7 +101,7 @@ func readMoment(s, order string, firstYear int) (m moment, err error) {
 		return m, nil
 	}
 	year, month, day, ok := arrange(fields, order, m.month > 0)
-	if !ok || len(month) > 2 || len(day) > 2 {
+	if !ok || m.month == 0 && strings.Contains(strings.Trim(s, ", "), ",") && !strings.ContainsAny(s, "/-.") || len(month) > 2 || len(day) > 2 {
 		return m, notDate
 	}
 	switch m.year, m.month, m.day = whole(year), m.month+whole(month), whole(day); {
@@ -169,7 +156,8 @@ func arrange(f []string, order string, monthIsNamed bool) (year, month, day stri
 
 // dateFields lists the fields of a layout, each before those that it starts with.
 func dateFields() []string {
-	return []string{"YYYY", "YY", "MMMM", "MMM", "MM", "M", "DD", "Do", "D", "dddd", "ddd", "Q", "HH", "H", "hh", "h", "mm", "ss", "A", "a"}
+	return []string{"YYYY", "YY", "MMMM@de", "MMMM@es", "MMMM@fr", "MMMM@it", "MMMM@nl", "MMMM@pt", "MMMM", "MMM",
+		"MM", "M", "DD", "Do", "D", "dddd", "ddd", "Q", "HH", "H", "hh", "h", "mm", "ss", "A", "a"}
 }
 
 // field writes one field of a layout, or "" if the moment lacks it.
@@ -179,7 +167,8 @@ func (m moment) field(name string) string {
 	case unit == 'Y' && m.year > 0:
 		return strconv.Itoa(m.year)[4-len(name):]
 	case unit == 'M' && m.month > 0 && len(name) > 2:
-		return shorten(time.Month(m.month).String(), name)
+		_, language, _ := strings.Cut(name, "@")
+		return shorten(monthNames(language)[m.month-1], name)
 	case unit == 'd' && m.day > 0 && m.year > 0:
 		return shorten(time.Date(m.year, time.Month(m.month), m.day, 0, 0, 0, 0, time.UTC).Weekday().String(), name)
 	case name == "Do" && m.day > 0:

@@ -19,7 +19,9 @@ func (p *pool) formats(from *piece) []move {
 	if len(s) > 64 || from.ways[0].grain != solid {
 		return moves
 	}
-	moves = append(moves, p.datings(from, s, out)...)
+	if !from.fused() {
+		moves = append(moves, p.datings(from, s, out)...)
+	}
 	if !strings.ContainsFunc(s, isDigit) {
 		return moves
 	}
@@ -105,6 +107,9 @@ func (p *pool) amounts(from *piece) []move {
 				m := do(amountCost(a, in, shift, st, s, made), "amount", in, shift, form)
 				if cents := shift == 2 && len(a.decimals) == 2; shift != 0 && !cents && !strings.Contains(s+out, "%") {
 					m.cost += 10
+				}
+				if last := from.ways[0].expr; len(last.args) > 1 && last.args[1].text == in {
+					m.cost += 6 // the mark divides a list
 				}
 				if len(made) < 2 {
 					m.grain = sliver

@@ -9,9 +9,9 @@ import (
 func (p *pool) datings(from *piece, s, out string) []move {
 	var moves []move
 	if m, err := readMonth(s); err == nil {
-		for _, field := range [...]string{"MMMM", "MMM", "MM", "M"} {
-			if only(s, isDigit) != only(m.field(field), isDigit) {
-				moves = append(moves, do(13+len(field)%2, "month", field))
+		for _, field := range dateFields() {
+			if unit(field) == 'M' && only(s, isDigit) != only(m.field(field), isDigit) {
+				moves = append(moves, do(13+len(field)%2+4*strings.Count(field, "@"), "month", field))
 			}
 		}
 	}
@@ -82,7 +82,7 @@ func (p *pool) layouts(m moment, out string) []layout {
 			if gap != "" && len(gap) <= 3 && !strings.ContainsAny(gap, "[]") {
 				extend(end+len(gap), layout{text: next.text + gap, fields: next.fields})
 			}
-			for _, word := range [...]string{"T", " at ", " of ", "h", "-Q", " Q", "年", "月"} {
+			for _, word := range [...]string{"T", " at ", " of ", " de ", "h", "-Q", " Q", "年", "月"} {
 				if strings.HasPrefix(out[end:], word) {
 					extend(end+len(word), layout{text: next.text + "[" + word + "]", fields: next.fields})
 				}
@@ -110,19 +110,20 @@ func layoutCost(fields []string, m moment) int {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(fields, func(f string) bool { return slices.Contains(names, f) })
 	}
+	named := slices.ContainsFunc(fields, func(f string) bool { return strings.HasPrefix(f, "MMM") })
 	cost := 0
 	bare := has("M") && m.month < 10 || has("D") && m.day < 10
 	for i, f := range fields {
-		odd := false
+		odd := strings.Contains(f, "@")
 		switch f {
 		case "M":
 			odd = m.month >= 10 && !bare
 		case "MM":
 			odd = m.month >= 10 && bare
 		case "D":
-			odd = m.day >= 10 && !bare && !has("MMMM", "MMM")
+			odd = m.day >= 10 && !bare && !named
 		case "DD":
-			odd = m.day >= 10 && (bare || has("MMMM", "MMM"))
+			odd = m.day >= 10 && (bare || named)
 		case "H":
 			odd = m.hour >= 10 || has("A", "a")
 		case "HH":

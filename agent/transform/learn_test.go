@@ -54,6 +54,8 @@ func TestLearnsWhatWasMeantWithoutAsking(t *testing.T) {
 		{"Drew Lee => Dr. Lee", "Ann Fox => Dr. Fox"},
 		{"ANN LEE => Ann Lee", "MARY-JO O'NEIL => Mary-Jo O'Neil"},
 		{"Amy & Cole => amy.cole@acme.com", "Bo & Li => bo.li@acme.com"},
+		{"John & Doe => john.doe@acme.com", "Bo & Li => bo.li@acme.com"},
+		{"ann@x.com => ann@corp.com", "bo@y.org => bo@corp.com"},
 		{"Amy & cole => acole", "Bo & Dunn => bdunn"},
 		{"Ann & Lee & 1984 => lee84", "Bo & Dunn & 2001 => dunn01"},
 		{"Ann  & Lee => Ann Lee", "Bo & Dunn => Bo Dunn"},
@@ -82,6 +84,8 @@ func TestLearnsWhatWasMeantWithoutAsking(t *testing.T) {
 		{"<p>Hi <b>you</b></p> => Hi you", "<i>x</i> and y => x and y"},
 		{"42 => INV-0042", "1234 => INV-1234 ;; 7 => INV-0007"},
 		{"00042 => 42", "0100 => 100"},
+		{"10,20,30 => 30,20,10", "7,450,99 => 99,450,7"},
+		{"Bank of Oslo => Payment of invoice for Bank of Oslo", "Acme Trading Ltd => Payment of invoice for Acme Trading Ltd"},
 		// Dates and times.
 		{"03/04/2020 => 2020-04-03", "25/12/1999 => 1999-12-25 ;; 1/2/2021 => 2021-02-01"},
 		{"03/04/2020 => 2020-03-04", "12/25/1999 => 1999-12-25"},
@@ -98,6 +102,9 @@ func TestLearnsWhatWasMeantWithoutAsking(t *testing.T) {
 		{"Due 14/03/2020 (late) => 2020-03-14", "Paid on 1/2/2021 => 2021-02-01"},
 		{"4 & 7 & 1990 => 1990-07-04", "25 & 12 & 2001 => 2001-12-25"},
 		{"14 & March & 1990 => 14/03/1990", "25 & December & 2001 => 25/12/2001"},
+		{"4 März 2020 => 2020-03-04", "25 Dezember 1999 => 1999-12-25 ;; 1 juil. 2021 => 2021-07-01"},
+		{"2020-03-04 => 4. März 2020", "1999-12-25 => 25. Dezember 1999"},
+		{"2020-01-04 => 4 de enero de 2020", "1999-12-25 => 25 de diciembre de 1999"},
 		// Numbers and phones.
 		{"$1,234.50 => 1234.50", "-$5.00 => -5.00 ;; $1,000,000.25 => 1000000.25"},
 		{"1234.5 => $1,234.50", "7 => $7.00 ;; 1234567.891 => $1,234,567.89"},
@@ -115,6 +122,8 @@ func TestLearnsWhatWasMeantWithoutAsking(t *testing.T) {
 		// More examples.
 		{"Ann Lee => Lee ;; Mary Jo Dunn => Dunn", "A B C Fox => Fox"},
 		{"Ann Lee => Lee ;; Bo van Dijk => van Dijk", "Al de la Cruz => de la Cruz"},
+		{"Ann B. Lee => Ann Lee ;; Bo Dunn => Bo Dunn", "Cy D. Fox => Cy Fox"},
+		{"hi @bob how => @bob ;; @ann yes => @ann ;; to @di => @di", "@cy is not here => @cy"},
 		{"Lee, Ann => Ann Lee ;; Bo Dunn => Bo Dunn ;; Fox, Cy => Cy Fox", "Di Gray => Di Gray ;; Hill, Ed => Ed Hill"},
 		{"5551234 => 555-1234 ;; 2125551234 => 212-555-1234 ;; 4441212 => 444-1212", "6175550000 => 617-555-0000 ;; 8675309 => 867-5309"},
 		{" => n/a ;; Ann => Ann", "Bo => Bo"},
@@ -151,6 +160,7 @@ func TestKnowsWhenTheExamplesDoNotDecide(t *testing.T) {
 		{"20.00 => 20", "20.50", "20.5", "21"},
 		{"report.pdf => report", "a.tar.gz", "a.tar", "a"},
 		{"4 Elm Rd, Leeds, UK => Leeds", "Flat 2, 4 Elm Rd, York, UK", "4 Elm Rd", "York"},
+		{"Dora Doe => Dora D.", "Bo Li", "Bo L.", "Bo B."},
 		{"Oslo & Oslo => OSLO", "Rome & Bern", "ROME", "BERN"},
 	} {
 		l, in := learn(t, c.shown), strings.Split(c.next, " & ")
@@ -190,7 +200,7 @@ func TestStrong(t *testing.T) {
 		true: {"Ann Lee => Lee", "Bo Li => Li", "Ann Lee => A.L.", "Ann Lee => alee@corp.com", "2020-03-04 => 4 March 2020", "1234.5 => 1,234.50",
 			"0.25 => 25%", "(555) 123-4567 => 5551234567", "4111111111111234 => 1234", "Yes => Y ;; No => N", "+44 20 7946 0958 => 020 7946 0958"},
 		false: {"Boston b => Bob", "12 High St => 1", "1 High St => 1", "Male => M", "California => CA", "Annabel => Ann", "London => Londonderry",
-			"100 => 1000", "100 => 10", "2020-03-04 => 4", "1 2 => 12", "ann@x.org => Ann Lee", "the end => Thanks for the order", "Male => 1 ;; Female => 2"},
+			"100 => 1000", "100 => 10", "2020-03-04 => 4", "1 2 => 12", "4 maaliskuuta 2020 => 2020-03-04", "ann@x.org => Ann Lee", "the end => Thanks for the order", "Male => 1 ;; Female => 2"},
 	} {
 		for _, shown := range all {
 			if l, _ := Learn(examples(shown)); l.Strong != want {
@@ -235,6 +245,27 @@ func TestSetsSlipsAside(t *testing.T) {
 	if l := learn(t, shown); l.Slips != nil || !l.Rule.fits(examples("Hill, Ed => Ed Hill")[0]) {
 		t.Errorf("learned %s with slips %v", l.Rule, l.Slips)
 	}
+}
+
+func TestNoPartOfAnInputIsFrozenIntoTheRule(t *testing.T) {
+	forms := []func(first, last string, n int) string{
+		func(f, l string, _ int) string { return strings.ToLower(f+"."+l) + "@example.org" },
+		func(f, l string, _ int) string { return strings.ToUpper(l) + ", " + f },
+		func(f, l string, _ int) string { return f + " " + l[:1] + "." },
+		func(f, l string, n int) string { return fmt.Sprintf("%s-%06d", l, n) },
+		func(f, _ string, n int) string { return fmt.Sprintf("Dear %s, order %d is on its way", f, n) },
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		first := rapid.SampledFrom([]string{"Al", "Ann", "Dora", "Maximilian", "Otto"}).Draw(t, "first")
+		last := rapid.SampledFrom([]string{"Li", "Doe", "Exeter", "Ng", "Rutherford"}).Draw(t, "last")
+		n := rapid.IntRange(1, 99999).Draw(t, "n")
+		for _, form := range forms {
+			l, _ := Learn([]Example{{[]string{first + " " + last, fmt.Sprint(n)}, form(first, last, n)}})
+			if !l.Rule.fits(Example{[]string{"Zoe Quinn", "408"}, form("Zoe", "Quinn", 408)}) {
+				t.Fatalf("from %q, learned %s", form(first, last, n), l.Rule)
+			}
+		}
+	})
 }
 
 func wideRow() Example {

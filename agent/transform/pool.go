@@ -66,6 +66,11 @@ type piece struct {
 	ways   []way
 }
 
+// fused reports whether the piece is made by closing gaps, so that its words and numbers are not the input's.
+func (p *piece) fused() bool {
+	return slices.Contains([]string{"remove", "keep", "drop", "replace"}, p.ways[0].expr.op)
+}
+
 func (p *piece) cost() int { return p.ways[0].cost }
 
 // sample is the value from which moves are proposed, and its example.

@@ -19,7 +19,7 @@ func (p *pool) cleanings(from *piece) []move {
 	moves = append(moves, each(13, "keep", "digits", ""), each(17, "keep", "letters", ""), each(17, "keep", "alphanumeric", ""),
 		each(18, "keep", "capital", "").as(initial), each(16, "drop", "digits"), each(19, "drop", "letters"), each(13, "drop", "brackets"))
 	for _, mark := range p.marks {
-		moves = append(moves, each(18, "keep", "digits", mark), each(22, "keep", "alphanumeric", mark), do(13, "splitCase", mark))
+		moves = append(moves, each(18, "keep", "digits", mark), each(18+4*len(mark), "keep", "alphanumeric", mark), do(13, "splitCase", mark))
 	}
 	if from.most(func(s string) int { return len(strings.Fields(s)) }) > 1 && from.every(func(s string) bool { return isLetter(firstRune(head(s))) }) {
 		for _, mark := range append([]string{""}, p.marks...) {
@@ -45,7 +45,11 @@ func (p *pool) cleanings(from *piece) []move {
 		}
 		moves = append(moves, do(12, "remove", old))
 		for _, with := range p.marks {
-			moves = append(moves, do(12, "replace", old, with))
+			cost := 12
+			if strings.Contains(with, old) && from.most(func(s string) int { return strings.Count(s, old) }) < 2 {
+				cost = 26 // something was added in one place
+			}
+			moves = append(moves, do(cost, "replace", old, with))
 		}
 	}
 	if gone = distinct(gone, 8); len(gone) > 1 {
@@ -66,6 +70,8 @@ func (p *pool) cuts(from *piece) []move {
 	moves := []move{do(10, "chars", 1, 1).as(initial)}
 	if !isLetter(firstRune(s)) {
 		moves[0] = do(18, "chars", 1, 1).as(sliver)
+	} else if from.ways[0].expr.op == "word" {
+		moves[0].cost = 7 // the initial of one word rivals that of another
 	}
 	for i := range n {
 		if i > 0 && from.cost() > 14 && n-i > 4 && i > 2 {
@@ -99,7 +105,7 @@ func shorter(kept, dropped int) int {
 
 // edits proposes to replace or remove the text by which a piece differs from the output.
 func (p *pool) edits(from *piece) []move {
-	if from.cost() > 12 {
+	if from.cost() > 12 || from.fused() {
 		return nil
 	}
 	var moves []move
@@ -137,8 +143,8 @@ func (p *pool) edits(from *piece) []move {
 		}
 		moves = append(moves, wordSwap(s, out)...)
 	}
-	if dropped = distinct(dropped, 7); len(dropped) > 0 && len(dropped) < 7 {
-		moves = append(moves, do(15+4*len(dropped), "removeWords", dropped...))
+	if words := distinct(dropped, 7); len(words) > 0 && len(words) < 7 { // likelier the more often each was dropped
+		moves = append(moves, do(max(15, 20+12*len(words)-4*len(dropped)), "removeWords", words...))
 	}
 	return moves
 }
@@ -161,6 +167,9 @@ func (p *pool) substitutions(s, out string, start int) []move {
 			m := do(16+len(old), "replace", old, with)
 			if with == "" {
 				m = do(16+len(old), "remove", old)
+			}
+			if n == 1 && strings.Contains(with, old) {
+				continue
 			}
 			if strings.ContainsFunc(old, isAlnum) && (n == 1 || only(old, isLetter) && len(p.examples) == 1) { // any two texts that differ in one place have such a replacement
 				if m.cost, m.grain = m.cost+10+size, sliver; len(p.examples) == 1 && with != "" {

@@ -10,14 +10,14 @@ func (p *plan) strong() bool {
 	parts := p.parts()
 	var outputs []string
 	var explained, letters, initialed, total int
-	glued := false
+	doubtful := false
 	for i := range p.values {
 		out := ""
 		for j, part := range parts {
 			at := len(out)
 			out += part.values[i]
 			// London is not where Londonderry comes from, nor 100 where 1000 does.
-			glued = glued || j > 0 && inToken(out, at) && (part.expr.literal() || parts[j-1].expr.literal() && !strings.HasSuffix(out[:at], "0"))
+			doubtful = doubtful || j > 0 && inToken(out, at) && (part.expr.literal() || parts[j-1].expr.literal() && !strings.HasSuffix(out[:at], "0"))
 		}
 		if slices.Contains(outputs, out) {
 			continue
@@ -28,6 +28,8 @@ func (p *plan) strong() bool {
 			if part.expr.literal() {
 				s, _, _ = strings.Cut(s, "@") // a fixed domain is no doubt about an address
 			}
+			// A fixed number may stand for something in the input that no rule could read. A dialling code does not.
+			doubtful = doubtful || part.expr.literal() && countRunes(s, isDigit) > 1 && !strings.HasPrefix(s, "+")
 			n := countRunes(s, isAlnum)
 			switch total += n; {
 			case part.convinces(s, n):
@@ -46,7 +48,7 @@ func (p *plan) strong() bool {
 		return (part.expr.op == "amount" || part.expr.op == "unpad") && part.expr.args[0].op == formInput
 	})
 	mostly := 2*explained > total || explained >= 7 && 4*explained >= total
-	return mostly && (explained >= 3 || letters >= 2 || restyled) && (!glued || len(outputs) > 1)
+	return mostly && (explained >= 3 || letters >= 2 || restyled) && (!doubtful || len(outputs) > 1)
 }
 
 // convinces reports whether the part's value s, with n letters and digits, is evidence by itself.

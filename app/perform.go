@@ -10,8 +10,11 @@ import (
 
 	"github.com/leap-app/leap/agent/replay"
 	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/agent/world"
 	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/app/config"
 	"github.com/leap-app/leap/host"
+	"github.com/leap-app/leap/host/perceive"
 )
 
 // takeDesktop waits for the desktop, holds it for an errand until release, and announces the run.
@@ -70,37 +73,76 @@ func (a *App) performAs(ctx context.Context, e *errand, id string) (api.RunResul
 	job.Aim = func(step int, at host.Rect) {
 		a.events.publish(api.Event{Kind: api.RunTarget, Run: job.ID, Step: step, Bounds: (*api.Rect)(&at)})
 	}
+	job.Keep = func(done []string) error { return a.keepLoop(s, done) }
+	if e.showMe {
+		job.Watch = a.watchShowing(e)
+	}
+	if a.mayStudy(ctx, e) {
+		var save func()
+		job.World, save = a.recallWorld()
+		defer save()
+	}
 	endFilm := a.filmRun(e, &job, id)
 	result := replay.Run(ctx, job)
 	marks = append(marks, time.Now())
-	for i := range result.StepsDone {
-		out.StepSeconds = append(out.StepSeconds, seconds(marks[i+1].Sub(marks[i])))
+	for i := range len(marks) - 1 {
+		if i < len(marks)-2 || result.StepsDone == result.Steps { // the last was only begun
+			out.StepSeconds = append(out.StepSeconds, seconds(marks[i+1].Sub(marks[i])))
+		}
 	}
 
+	out.OK = result.Status == replay.Verified || result.Status == replay.Unverified
+	notes := result.Notes
+	if out.Error = result.Reason; out.OK && result.Reason != "" {
+		out.Error, notes = "", append([]string{result.Reason}, notes...)
+	}
+	if result.Page != "" {
+		notes = append(notes, "it used the page that was open, "+skill.Quote(result.Page)+", whose address is not the taught one")
+	}
 	trust := standing.Trust
 	switch {
 	case e.row:
-	case result.Status == replay.Verified && !job.Try:
-		trust++
 	case result.WrongEffect:
 		trust = trust.Demoted()
+	case result.Surprise > world.Alarming && result.Repaired == nil:
+		trust, notes = trust.Demoted(), append(notes, "the app did not behave as it usually does, so the skill's trust has dropped")
+	case result.Status == replay.Verified && !job.Try:
+		trust++
 	}
-	out.OK = result.Status == replay.Verified || result.Status == replay.Unverified
-	if out.Error = result.Reason; out.OK {
-		out.Error, out.Note = "", result.Reason
-	}
-	if result.Page != "" {
-		out.Note = strings.TrimPrefix(out.Note+"; it used the page that was open, "+skill.Quote(result.Page)+", whose address is not the taught one", "; ")
+	if result.Repaired != nil {
+		if err := a.saveRepair(s, result.Repaired, result.Repairs, journal); err != nil {
+			notes = append(notes, "a repair was not saved: "+Explain(err).Message)
+		} else {
+			e.job.Skill, out.Repairs = result.Repaired, len(result.Repairs)
+			notes = append(notes, fmt.Sprintf("the skill was repaired (%s); see `leap skills diff %s`", strings.Join(result.Repairs, "; "), s.Name))
+		}
+		trust = trust.Repaired()
 	}
 	if err := journal.Finish(string(result.Status), result.Reason, trust); err != nil { // what happened, happened
 		slog.Error("a run's end was not recorded", "run", id, "error", err)
-		out.Note, trust = strings.TrimPrefix(out.Note+"; the run's end was not recorded: "+Explain(err).Message, "; "), standing.Trust
+		notes, trust = append(notes, "the run's end was not recorded: "+Explain(err).Message), standing.Trust
 	}
-	out.Status, out.StepsDone, out.Output = string(result.Status), result.StepsDone, result.Output
-	out.Tried = job.Try && (out.OK || result.Tried)
+	out.Status, out.StepsDone, out.StepsTotal, out.Output = string(result.Status), result.StepsDone, result.Steps, result.Output
+	out.Note, out.Values, out.Pointed = strings.Join(notes, "; "), result.Values, result.Pointed
+	out.Tried = job.Try && out.OK || result.Tried
 	out.Trust, out.Duration = string(trust.Tier()), seconds(time.Since(began))
 	endFilm(&out)
 	return out, result, nil
+}
+
+// watchShowing records a step that the person shows, under the privacy rules of teaching. Nothing of it is stored but what is learned.
+func (a *App) watchShowing(e *errand) replay.Watcher {
+	return func() (func() ([]perceive.Entry, error), error) {
+		opts := perceive.Options{Own: a.opts.Profile.Home, Rules: &perceive.Rules{}, HideSecureKeys: e.cfg.Bool(config.HideSecureKeys)}
+		if err := opts.Rules.Set(privacyRules(e.cfg, nil)); err != nil {
+			return nil, err
+		}
+		session, err := perceive.Start(e.host, opts)
+		if err != nil {
+			return nil, err
+		}
+		return session.Stop, nil
+	}
 }
 
 func seconds(d time.Duration) float64 { return float64(d.Milliseconds()) / 1000 }

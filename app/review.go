@@ -44,13 +44,17 @@ func (a *App) EditSkill(c api.Caller, edit api.SkillEdit) (api.Skill, error) {
 			follow = append(follow, p.Name)
 		}
 	}
+	if s.Name != was.Name {
+		if err := a.moveVersions(was.Name, s.Name); err != nil {
+			return api.Skill{}, err
+		}
+	}
 	saved, err := a.install(s, func(name string) bool {
 		return slices.ContainsFunc(follow, func(old string) bool { return cmp.Or(names[old], old) == name })
 	}, "edited in review of "+was.Name)
 	if err != nil {
 		return saved, err
 	}
-	saved.Warnings = nil // replacing it is the point
 	if err := a.moveSecrets(c, was.Name, s.Name, follow, names); err != nil || s.Name == was.Name {
 		return saved, err
 	}

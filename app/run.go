@@ -23,6 +23,8 @@ type errand struct {
 	host host.Host
 	// row says that the job is one row of a batch, which settles trust itself.
 	row bool
+	// showMe says that a person is at hand to show a step that halts.
+	showMe bool
 }
 
 // Run checks a request and starts its run. It returns the run's events, the
@@ -69,7 +71,7 @@ func (a *App) newErrand(c api.Caller, req api.RunRequest) (*errand, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &errand{cfg: cfg, job: replay.Job{
+	return &errand{cfg: cfg, showMe: req.ShowMe, job: replay.Job{
 		ID: newID(), Skill: s, Policy: safety.Policy{Yes: req.Yes && !req.Ask, NoInput: req.NoInput}, EveryStep: req.Step, Dir: c.Dir, Env: c.Env, Gate: a.gate,
 		Try: req.Try, DryRun: req.DryRun, Ask: req.Ask, By: cmp.Or(req.By, "A program on this computer"),
 		Timeouts: replay.Timeouts{Find: cfg.Duration(config.FindTimeout), Effect: cfg.Duration(config.EffectTimeout), Launch: cfg.Duration(config.LaunchTimeout),
@@ -188,11 +190,15 @@ func (a *App) bind(job *replay.Job, params map[string]string, later ...string) e
 		case p.Secret():
 			if job.Secrets[p.Name], found, err = a.secretFor(s, p, given); err != nil {
 				return err
+			} else if !found && p.Optional {
+				delete(job.Secrets, p.Name)
 			} else if !found {
 				needed = append(needed, p.Name)
 			}
 			continue
 		case found:
+		case p.Derived() || p.Optional:
+			continue
 		case p.Example == nil:
 			return failure(api.Usage, "%s needs --param %s=VALUE, which has no demonstrated value", s.Name, p.Name)
 		default:

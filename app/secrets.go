@@ -29,6 +29,12 @@ func secretPlace(s *skill.Skill, parameter string) string {
 	return strings.Join(slices.Compact(places), ", ")
 }
 
+// bound reports whether the vault's value for a secret parameter may go where a skill would put it.
+func (a *App) bound(s *skill.Skill, parameter string) bool {
+	bound, err := a.store.Bound(s.Name, parameter, secretPlace(s, parameter))
+	return bound && err == nil
+}
+
 // secretFor returns the value of a secret parameter: the one given, the one that
 // it refers to, or the one in the vault if that is bound to where the skill would put it.
 func (a *App) secretFor(s *skill.Skill, p skill.Param, given skill.Values) (value string, found bool, err error) {

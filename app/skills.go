@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -53,10 +52,13 @@ func (a *App) describe(s *skill.Skill) (api.Skill, error) {
 		Enabled: !standing.Disabled, Maturity: standing.Trust.Maturity(), Trust: string(standing.Trust.Tier()), Verified: int(standing.Trust),
 		Start: s.Start, Prose: s.Prose != "", Steps: []api.Step{}, Parameters: []api.Parameter{},
 	}
+	if out.Returns = s.Returns; s.Loop != nil {
+		out.Loop = s.Loop.Describe(nil)
+	}
 	examples := s.Examples()
 	for i := range s.Steps {
 		st := &s.Steps[i]
-		step := api.Step{Text: st.Describe(examples), Place: st.In.Describe(), Risk: st.Risk(examples), Doubt: st.Doubt}
+		step := api.Step{Text: st.Describe(examples), Place: st.In.Describe(), Risk: st.Risk(examples), Doubt: st.Doubt, Optional: st.Optional}
 		step.Commits = st.Commits || step.Risk != ""
 		for _, e := range st.Expect {
 			step.Expect = append(step.Expect, e.Describe(nil))
@@ -65,7 +67,8 @@ func (a *App) describe(s *skill.Skill) (api.Skill, error) {
 	}
 	a.illustrate(s, out.Steps)
 	for _, p := range s.Parameters {
-		param := api.Parameter{Name: p.Name, Type: string(p.Type), Example: p.Example, Secret: p.Secret(), Pinned: p.Pinned, Options: p.Options}
+		param := api.Parameter{Name: p.Name, Type: string(p.Type), Example: p.Example, Secret: p.Secret(), Pinned: p.Pinned, Options: p.Options,
+			Optional: p.Optional, Derived: p.Derivation()}
 		if p.Secret() {
 			param.Vault = secretRef(s.Name, p.Name)
 		}
@@ -97,12 +100,11 @@ func (a *App) Skills() ([]api.Skill, error) {
 	return out, err
 }
 
-// install saves a skill with no trust, keeping a copy of any that it replaces.
+// install saves a skill as a new version, with no trust.
 // A secret is bound to its place only if taught says that it was shown to go there.
 func (a *App) install(s *skill.Skill, taught func(parameter string) bool, why string) (api.Skill, error) {
 	a.editing.Lock()
 	defer a.editing.Unlock()
-	var warnings []string
 	bindings := map[string]string{}
 	for _, p := range s.Parameters {
 		if !p.Secret() || !taught(p.Name) {
@@ -119,23 +121,24 @@ func (a *App) install(s *skill.Skill, taught func(parameter string) bool, why st
 			bindings[p.Name] = place
 		}
 	}
-	if a.library.Has(s.Name) {
-		backup := a.opts.Profile.Path("replaced", s.Name+"-"+newID())
-		if err := os.CopyFS(backup, os.DirFS(a.library.Path(s.Name))); err != nil {
-			return api.Skill{}, errors.Join(err, os.RemoveAll(backup))
-		}
-		warnings = []string{fmt.Sprintf("it replaces an earlier %s; to get that back, run `leap skills import %s`", s.Name, backup)}
-	}
-	if err := a.library.Put(s); err != nil {
+	if err := a.put(s, why); err != nil {
 		return api.Skill{}, err
 	}
 	if err := a.store.ResetSkill(s.Name, bindings, why); err != nil {
 		return api.Skill{}, err
 	}
 	a.events.publish(api.Event{Kind: api.SkillsChanged, Skill: s.Name})
-	out, err := a.describe(s)
-	out.Warnings = warnings
-	return out, err
+	return a.describe(s)
+}
+
+// replace is install for a skill that may take the place of an unrelated one, and warns if it does.
+func (a *App) replace(s *skill.Skill, taught func(parameter string) bool, why string) (api.Skill, error) {
+	existed := a.library.Has(s.Name)
+	saved, err := a.install(s, taught, why)
+	if existed {
+		saved.Warnings = []string{fmt.Sprintf("it replaces an earlier %s; to get that back, run `leap skills revert %[1]s`", s.Name)}
+	}
+	return saved, err
 }
 
 // ImportSkill adds a skill from a folder or a zip file.
@@ -151,7 +154,7 @@ func (a *App) ImportSkill(c api.Caller, t api.Transfer) (api.Skill, error) {
 		return api.Skill{}, fmt.Errorf("cannot import %s: %w", path, err)
 	}
 	s.Name = cmp.Or(t.Name, s.Name)
-	return a.install(s, func(string) bool { return false }, "imported from "+path)
+	return a.replace(s, func(string) bool { return false }, "imported from "+path)
 }
 
 // ExportSkill writes a skill to a new folder or zip file. No trust or secret goes with it.
@@ -173,7 +176,7 @@ func (a *App) SetEnabled(name string, enabled bool) error {
 	return a.store.SetDisabled(name, !enabled)
 }
 
-// DeleteSkill removes a skill with its trust, secrets and pictures. Its demonstrations and its audit trail stay.
+// DeleteSkill removes a skill with its versions, trust, secrets and pictures. Its demonstrations and its audit trail stay.
 func (a *App) DeleteSkill(name string) error {
 	a.editing.Lock()
 	defer a.editing.Unlock()
@@ -190,7 +193,7 @@ func (a *App) DeleteSkill(name string) error {
 			err = errors.Join(err, a.vault.Delete(ref))
 		}
 	}
-	return errors.Join(err, a.erasePictures(name), a.store.ResetSkill(name, nil, "deleted"))
+	return errors.Join(err, a.versions().Erase(name), a.erasePictures(name), a.store.ResetSkill(name, nil, "deleted"))
 }
 
 // Runs lists the runs that have ended, newest first.

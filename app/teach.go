@@ -12,7 +12,6 @@ import (
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/config"
-	"github.com/leap-app/leap/app/store"
 	"github.com/leap-app/leap/host/perceive"
 )
 
@@ -25,6 +24,7 @@ const (
 // teaching is a demonstration under way, or one that has stopped but could not be saved yet.
 type teaching struct {
 	id, name, goal string
+	afresh         bool // it does not add to a skill of that name
 	release        func()
 	stopped        chan struct{}
 	film           filming
@@ -59,7 +59,7 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 	if err != nil {
 		return api.Teaching{}, err
 	}
-	t := &teaching{id: newID(), name: cmp.Or(req.Name, a.unusedName(req.Goal)), goal: req.Goal, stopped: make(chan struct{})}
+	t := &teaching{id: newID(), name: cmp.Or(req.Name, a.unusedName(req.Goal)), goal: req.Goal, afresh: req.Replace, stopped: make(chan struct{})}
 	opts := perceive.Options{Own: a.opts.Profile.Home, Rules: &perceive.Rules{}, HideSecureKeys: cfg.Bool(config.HideSecureKeys),
 		Save: func(change perceive.Change) error { return a.saveProgress(t, change) },
 		Warn: func(text string) { a.warn(t, text) }}
@@ -103,7 +103,8 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 		return api.Teaching{}, err
 	}
 	if a.library.Has(t.name) {
-		a.warn(t, fmt.Sprintf("this will replace the skill %s; `leap teach cancel` leaves it as it is", t.name))
+		does := map[bool]string{true: "replace", false: "add to, or if it is another task replace,"}[t.afresh]
+		a.warn(t, fmt.Sprintf("this will %s the skill %s; `leap teach cancel` leaves it as it is", does, t.name))
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -230,10 +231,11 @@ func (a *App) stopWatching(t *teaching) {
 func (a *App) finish(t *teaching, idle string) (end ending) {
 	a.stopWatching(t)
 	if end.err = a.store.SaveEntries(t.id, perceive.Change{Entries: t.timeline, Erase: true}); end.err == nil {
-		end.skill, end.err = a.learn(t.id, t.name, t.goal, t.timeline)
+		end.skill, end.err = a.learn(t.id, t.name, t.goal, t.timeline, t.afresh)
 	}
 	if end.err == nil {
 		a.keepFrames(t, &end.skill)
+		a.study(t.timeline)
 	}
 	event := api.Event{Kind: api.TeachStopped, Learned: &end.skill}
 	if idle != "" {
@@ -252,25 +254,6 @@ func (a *App) finish(t *teaching, idle string) (end ending) {
 	}
 	a.events.publish(event)
 	return end
-}
-
-// learn makes and saves the skill of a timeline. If the timeline is at fault, the error is an *api.Error.
-func (a *App) learn(trajectory, name, goal string, timeline []perceive.Entry) (api.Skill, error) {
-	lesson, err := learn.Learn(name, goal, timeline)
-	if err == nil {
-		picture.Attach(&lesson)
-		_, err = lesson.Skill.Files()
-	}
-	if err != nil {
-		_ = a.store.EndTrajectory(trajectory, name, store.Empty) // err matters more
-		return api.Skill{}, failure(api.Failed, "no skill was saved: %v", err)
-	}
-	saved, err := a.install(lesson.Skill, func(string) bool { return true }, "taught in "+trajectory)
-	if err != nil {
-		return saved, err
-	}
-	saved.Trajectory, saved.Warnings = trajectory, append(lesson.Warnings, saved.Warnings...)
-	return saved, a.store.EndTrajectory(trajectory, name, store.Learned)
 }
 
 // TeachCancel ends the demonstration and erases it.
@@ -309,51 +292,4 @@ func (a *App) TeachPause(pause bool) error {
 	}
 	a.events.publish(api.Event{Kind: api.StatusChanged})
 	return nil
-}
-
-// Relearn learns a skill from a recorded demonstration, finished or not.
-func (a *App) Relearn(req api.Relearn) (api.Skill, error) {
-	t, err := a.recorded(req.Trajectory)
-	if err != nil {
-		return api.Skill{}, err
-	}
-	name := cmp.Or(req.Name, t.Skill)
-	if err := skill.CheckName(name); err != nil {
-		return api.Skill{}, failure(api.Usage, "%v", err)
-	}
-	timeline, err := a.store.Entries(t.ID)
-	if err != nil {
-		return api.Skill{}, err
-	}
-	return a.learn(t.ID, name, t.Goal, timeline)
-}
-
-// recorded finds the latest demonstration with an id or of a skill, which must have ended.
-func (a *App) recorded(which string) (api.Session, error) {
-	found, err := a.store.Trajectories(which, 1)
-	switch {
-	case err != nil:
-		return api.Session{}, err
-	case len(found) == 0 && which == "":
-		return api.Session{}, failure(api.NotFound, "no demonstration has been recorded; make one with `leap teach`")
-	case len(found) == 0:
-		return api.Session{}, failure(api.NotFound, "no demonstration is called %q; see `leap skills sessions`", which)
-	case found[0].State == store.Recording:
-		return api.Session{}, failure(api.Failed, "%s is still being recorded; run `leap teach stop`", found[0].ID)
-	}
-	return found[0], nil
-}
-
-// Sessions lists recorded demonstrations, newest first.
-func (a *App) Sessions(skill string, limit int) ([]api.Session, error) {
-	return a.store.Trajectories(skill, limit)
-}
-
-// ForgetSession erases a recorded demonstration. Its skill stays.
-func (a *App) ForgetSession(id string) error {
-	t, err := a.recorded(cmp.Or(id, " "))
-	if err != nil {
-		return err
-	}
-	return errors.Join(a.eraseFrames(t.ID), a.store.DeleteTrajectory(t.ID))
 }

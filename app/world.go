@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/agent/world"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/host"
@@ -31,6 +32,21 @@ func (a *App) recallWorld() (m *world.Model, save func()) {
 			slog.Error("the world model was not saved", "error", err)
 		}
 	}
+}
+
+// mayStudy reports whether the world model may see a run: no privacy rule covers
+// one of its apps, and none withheld a value when it was taught.
+func (a *App) mayStudy(ctx context.Context, e *errand) bool {
+	s, rules := e.job.Skill, &perceive.Rules{}
+	windows, err := e.host.Windows(ctx) // a rule may go by an app's name, and a step has only its id
+	if err != nil || rules.Set(privacyRules(e.cfg, nil)) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(s.Parameters, func(p skill.Param) bool { return p.Example == nil && !p.Secret() }) &&
+		!slices.ContainsFunc(s.Steps, func(st skill.Step) bool {
+			return rules.Restricts(host.App{ID: st.In.App}) ||
+				slices.ContainsFunc(windows, func(w host.Window) bool { return w.App.Is(st.In.App) && rules.Restricts(w.App) })
+		})
 }
 
 // linkCauses returns a timeline with each effect at its cause, ready to be learned.

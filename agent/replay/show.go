@@ -25,7 +25,7 @@ func (r *run) showMe(i int, why error) (next int, err error) {
 	}
 	where := fmt.Sprintf("step %d of %d: %s", i+1, len(r.Skill.Steps), r.describe(i))
 	answers := []safety.Answer{safety.Allow, safety.Deny}
-	if _, err := r.ask(safety.Request{Kind: safety.AskShow, Title: "Halted at " + where, Why: r.redact("it " + why.Error()), Details: r.plan(i), Answers: answers}, safety.Policy{}); err != nil {
+	if _, err := r.ask(safety.Request{Kind: safety.AskShow, Title: "Halted at " + where, Why: r.redact(why.Error()), Details: r.plan(i), Answers: answers}, safety.Policy{}); err != nil {
 		return i, why
 	}
 	var before *start
@@ -45,7 +45,7 @@ func (r *run) showMe(i int, why error) (next int, err error) {
 	if err != nil {
 		return i, errors.Join(why, err)
 	}
-	_, refusal := r.ask(safety.Request{Kind: safety.AskShown, Title: "Do " + where, Why: "Leap is watching, and goes on when you have done just this step", Details: r.plan(i), Answers: answers}, safety.Policy{})
+	_, refusal := r.ask(safety.Request{Kind: safety.AskShown, Title: "Do " + where, Why: "Leap is watching, and goes on when you say that you have done just this step", Details: r.plan(i), Answers: answers}, safety.Policy{})
 	timeline, err := stop()
 	r.committed = r.committed || slices.ContainsFunc(timeline, func(e perceive.Entry) bool { return e.Kind == perceive.Click || e.Kind == perceive.Key })
 	if refusal != nil || err != nil {

@@ -76,7 +76,8 @@ func (l Library) Get(name string) (*Skill, error) {
 	return s, nil
 }
 
-// Put saves a skill, replacing any of its name. If it fails, the old one stays.
+// Put saves a skill, replacing any of its name. Other files that a person has put
+// in its folder stay. If it fails, so does the old skill.
 func (l Library) Put(s *Skill) error {
 	files, err := s.Files()
 	if err != nil {
@@ -115,6 +116,14 @@ func (files Files) install(dir string) error {
 	}
 	if err := os.Rename(fresh, dir); err != nil {
 		return errors.Join(err, os.Rename(old, dir))
+	}
+	others, _ := os.ReadDir(old) // there may be no old one
+	for _, e := range others {
+		if name := e.Name(); name != stepsFile && name != evidenceFile && name != proseFile {
+			if err := os.Rename(filepath.Join(old, name), filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
 	}
 	return os.RemoveAll(old)
 }

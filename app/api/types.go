@@ -69,8 +69,8 @@ type TeachRequest struct {
 	Goal   string   `json:"goal,omitempty"`
 	Fields []string `json:"fields,omitempty"` // privacy rules, after the configured ones
 	Watch  []string `json:"watch,omitempty"`  // more folders to watch
-	// Again adds the demonstration to the skill Name, in place of replacing it.
-	Again bool `json:"again,omitempty"`
+	// Replace starts afresh. Otherwise a demonstration of a skill's own task adds to that skill.
+	Replace bool `json:"replace,omitempty"`
 	// IdleSeconds replaces learn.idle_timeout, if it is not zero.
 	IdleSeconds float64 `json:"idle_s,omitempty"`
 }
@@ -98,6 +98,12 @@ type Skill struct {
 	Parameters  []Parameter `json:"parameters"`
 	Trajectory  string      `json:"trajectory,omitempty"`
 	Warnings    []string    `json:"warnings,omitempty"`
+	// Loop says in words which steps are repeated, and for what.
+	Loop string `json:"loop,omitempty"`
+	// Returns names the texts that a run reads and returns.
+	Returns []string `json:"returns,omitempty"`
+	// Earlier is the version that teaching added to or replaced, if any.
+	Earlier int `json:"earlier_version,omitempty"`
 	// Prose is set for a skill that is only a SKILL.md.
 	Prose bool `json:"prose,omitempty"`
 	// Broken says why the skill's folder cannot be read.
@@ -128,6 +134,8 @@ type Parameter struct {
 	Secret  bool     `json:"secret"`
 	Pinned  bool     `json:"pinned,omitempty"`
 	Options []string `json:"options,omitempty"`
+	// Optional says that a run may leave it out, and with it the steps that use it.
+	Optional bool `json:"optional,omitempty"`
 	// Derived says in words how a run that leaves the parameter out works it out from other values.
 	Derived string `json:"derived,omitempty"`
 	// Vault is where a run looks for a secret that it is not given.
@@ -170,6 +178,8 @@ type RunRequest struct {
 	DryRun bool `json:"dry_run,omitempty"`
 	// Background acts through cua-driver, which leaves the pointer to the person where it can.
 	Background bool `json:"background,omitempty"`
+	// ShowMe offers the person, at a halt, to do the step by hand.
+	ShowMe bool `json:"show_me,omitempty"`
 	// Ask has the run approved first, whatever the skill's trust and even with Yes.
 	Ask bool `json:"ask,omitempty"`
 	// By says who wants the run, as an approval shows it.
@@ -211,7 +221,7 @@ type RunResult struct {
 // Approval is a question that waits for a person.
 type Approval struct {
 	ID      string    `json:"id"`
-	Kind    string    `json:"kind"` // step, plan, risk, resume or notice
+	Kind    string    `json:"kind"` // step, plan, risk, resume, notice, value, halt or show
 	Run     string    `json:"run"`
 	Skill   string    `json:"skill"`
 	By      string    `json:"by,omitempty"` // who asks
@@ -220,6 +230,17 @@ type Approval struct {
 	Details []string  `json:"details"`
 	Answers []string  `json:"answers"` // some of allow, rest, always and deny
 	Expires time.Time `json:"expires"`
+}
+
+// Reason returns Why as the start of a sentence.
+func (a Approval) Reason() string {
+	switch a.Kind {
+	case "halt":
+		return "It " + a.Why
+	case "show":
+		return a.Why
+	}
+	return "Asking because " + a.Why
 }
 
 // Answer decides an Approval.

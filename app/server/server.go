@@ -206,6 +206,9 @@ func routes(a *app.App, quit func()) http.Handler {
 		"POST /v1/skills/delete":  tell(a.DeleteSkill),
 		"POST /v1/skills/edit":    post(a.EditSkill),
 		"POST /v1/skills/export":  post(a.ExportSkill),
+		"POST /v1/skills/history": ask(a.SkillHistory),
+		"POST /v1/skills/diff":    ask(a.DiffSkill),
+		"POST /v1/skills/revert":  ask(a.RevertSkill),
 		"POST /v1/skills/import":  post(a.ImportSkill),
 
 		"POST /v1/config/list":    post(a.Settings),

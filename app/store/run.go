@@ -36,6 +36,12 @@ func (r *Run) Finish(status, reason string, trust safety.Trust) error {
 		stmt("UPDATE skills SET trust = ? WHERE name = ? AND hash = ?", trust, r.skill, r.hash))
 }
 
+// Repair records that the run has changed its skill, which loses its trust and grants. Finish may give some trust back.
+func (r *Run) Repair(hash, why string) error {
+	r.hash = hash
+	return r.store.write(append(adoptHash(r.skill, hash), auditSkill(r.skill, why))...)
+}
+
 // Granted reports whether a risky step has been allowed for good.
 func (r *Run) Granted(step string) (bool, error) {
 	found, err := query(r.store, one[int], "SELECT 1 FROM grants WHERE skill = ? AND step = ?", r.skill, step)

@@ -73,6 +73,16 @@ func (rs *Rules) Set(texts []string) error {
 	return nil
 }
 
+// Restricts reports whether any rule keeps something of an app from being recorded.
+func (rs *Rules) Restricts(app host.App) bool {
+	list := rs.list.Load()
+	return list != nil && slices.ContainsFunc(*list, func(r Rule) bool { return r.level != Full && r.names(app) })
+}
+
+func (r Rule) names(app host.App) bool {
+	return r.app.MatchString(app.ID) || r.app.MatchString(app.Name)
+}
+
 // level says how much of a window may be recorded. No rule opens up a password
 // manager or a terminal. An empty url matches no context.
 func (rs *Rules) level(w host.Window, url string) Level {
@@ -86,7 +96,7 @@ func (rs *Rules) level(w host.Window, url string) Level {
 		return Deny
 	}
 	for _, r := range slices.Backward(*rs.list.Load()) {
-		if (r.app.MatchString(w.App.ID) || r.app.MatchString(w.App.Name)) && (r.context.MatchString(w.Title) || url != "" && r.context.MatchString(url)) {
+		if r.names(w.App) && (r.context.MatchString(w.Title) || url != "" && r.context.MatchString(url)) {
 			return r.level
 		}
 	}

@@ -73,8 +73,15 @@ func choicesFor(a *api.Approval) []choice {
 		{"always", "[a]lways for this step", []string{"a", "always"}},
 		{"deny", "[N]o", []string{"n", "no", ""}},
 	}
-	if a.Kind == "resume" {
-		all = []choice{{"allow", "[r]esume", []string{"r", "resume", "y", "yes"}}, {"deny", "[S]top", []string{"s", "stop", "n", "no", ""}}}
+	stop := choice{"deny", "[S]top", []string{"s", "stop", "n", "no", ""}}
+	switch a.Kind {
+	case "resume":
+		all = []choice{{"allow", "[r]esume", []string{"r", "resume", "y", "yes"}}, stop}
+	case "halt":
+		all = []choice{{"allow", "show [m]e", []string{"m", "show me", "y", "yes"}}, stop}
+	case "show":
+		stop.label, stop.words = "[s]top", []string{"s", "stop", "n", "no"}
+		all = []choice{{"allow", "[d]one", []string{"d", "done", "y", "yes"}}, stop}
 	}
 	return slices.DeleteFunc(all, func(ch choice) bool { return !slices.Contains(a.Answers, ch.answer) })
 }
@@ -85,10 +92,13 @@ func (c *cli) present(a *api.Approval, first bool) {
 		c.note("%s in a moment; Ctrl-C cancels.", strings.Replace(a.Title, "Run", "Running", 1))
 		return
 	}
-	if first && a.Kind != "resume" {
-		c.note("The plan for %s:\n  %s", a.Skill, strings.Join(a.Details, "\n  "))
+	switch details := strings.Join(a.Details, "\n  "); {
+	case a.Kind == "value":
+		c.note("The readings:\n  %s", details)
+	case a.Kind == "plan" || first && (a.Kind == "step" || a.Kind == "risk"):
+		c.note("The plan for %s:\n  %s", a.Skill, details)
 	}
-	c.note("%s\n  Asking because %s.", a.Title, a.Why)
+	c.note("%s\n  %s.", a.Title, a.Reason())
 	c.offer(a)
 }
 

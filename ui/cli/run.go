@@ -22,6 +22,7 @@ func (c *cli) runCommand() *cobra.Command {
 	var batch func() (*api.Each, error)
 	cmd := c.online("run [PHRASE]", "Run a skill, by name or by a phrase that clearly means it", cobra.ArbitraryArgs, func(args []string) error {
 		req.Phrase, req.Yes, req.NoInput, req.Params = strings.Join(args, " "), c.yes, c.noInput, map[string]string{}
+		req.ShowMe = req.ShowMe || c.interactive() && !c.yes && !c.json
 		if req.Skill != "" && strings.Contains(req.Phrase, "=") {
 			return usage("put --param before each NAME=VALUE")
 		}
@@ -62,6 +63,7 @@ func (c *cli) runCommand() *cobra.Command {
 	cmd.Flags().StringArrayVar(&params, "param", nil, "a value, as `NAME=VALUE`; a secret may be a secret:// reference")
 	cmd.Flags().BoolVar(&req.Step, "step", false, "ask before every step")
 	cmd.Flags().BoolVar(&req.Try, "try", false, "stop before the first step that commits")
+	cmd.Flags().BoolVar(&req.ShowMe, "show-me", false, "at a halt, offer to let you do the step (the default at a terminal, without --yes or --json)")
 	cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "point at each step's element, and do nothing")
 	cmd.Flags().BoolVar(&req.Background, "background", false, "act through cua-driver, which leaves you the pointer where it can")
 	cmd.ValidArgsFunction = c.completeSkills
@@ -156,25 +158,28 @@ func (c *cli) showResult(r *api.RunResult) error {
 			c.printBatch(w, r)
 			return
 		} else if r.Tried && !r.OK {
+			for _, line := range r.Pointed {
+				fmt.Fprintln(w, printable(line))
+			}
 			fmt.Fprintln(w, printable(r.Skill+": "+r.Error))
 			return
 		} else if !r.OK {
 			for _, line := range r.Pointed {
 				c.note("%s", line)
 			}
-			if c.note("leap: %s %s", r.Skill, r.Error); r.Picture != "" {
+			if c.note("leap: %s %s", r.Skill, r.Error); r.Note != "" {
+				c.note("Note: %s", r.Note)
+			}
+			if r.Picture != "" {
 				c.note("The screen at the halt: %s", r.Picture)
 			}
 			return
 		}
 		fmt.Fprintf(w, "%s: %s, %s in %.1f s.\n", r.Skill, r.Status, count(r.StepsDone, "step"), r.Duration)
-		for _, line := range r.Pointed {
-			fmt.Fprintln(w, printable(line))
-		}
 		for _, name := range slices.Sorted(maps.Keys(r.Values)) {
 			fmt.Fprintln(w, printable(name+": "+r.Values[name]))
 		}
-		if r.Output != "" {
+		if r.Output != "" && r.Values == nil {
 			fmt.Fprintln(w, printable("Seen: "+r.Output))
 		}
 		if r.Note != "" {
@@ -213,8 +218,8 @@ func (c *cli) approvalsCommand() *cobra.Command {
 				fmt.Fprintln(w, "Nothing is waiting.")
 			}
 			for _, a := range waiting {
-				fmt.Fprintln(w, printable(fmt.Sprintf("%s\n  Asking because %s.\n  %s\n  leap approvals answer %s %s",
-					a.Title, a.Why, strings.Join(a.Details, "\n  "), a.ID, strings.Join(a.Answers, "|"))))
+				fmt.Fprintln(w, printable(fmt.Sprintf("%s\n  %s.\n  %s\n  leap approvals answer %s %s",
+					a.Title, a.Reason(), strings.Join(a.Details, "\n  "), a.ID, strings.Join(a.Answers, "|"))))
 			}
 		})
 		return nil

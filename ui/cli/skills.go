@@ -63,14 +63,16 @@ func (c *cli) skillsCommand() *cobra.Command {
 	})
 	add.ValidArgsFunction = nil
 	add.Flags().StringVar(&transfer.Name, "name", "", "import it under this `NAME`")
-	return group("skills", "List, inspect, share and remove skills",
+	cmd := group("skills", "List, inspect, share and remove skills",
 		c.online("list", "List the skills", cobra.NoArgs, c.listSkills),
 		named("show", "Show a skill's steps, parameters and trust", func(name string) error { return c.showSkill(c.client.Skill(c.ctx, name)) }),
 		export, add,
 		named("disable", "Keep a skill from running", func(name string) error { return c.done(c.client.DisableSkill(c.ctx, name), "Disabled %s.", name) }),
 		named("enable", "Let a skill run again", func(name string) error { return c.done(c.client.EnableSkill(c.ctx, name), "Enabled %s.", name) }),
-		named("delete", "Remove a skill, with its trust and secrets", func(name string) error { return c.done(c.client.DeleteSkill(c.ctx, name), "Deleted %s.", name) }),
+		named("delete", "Remove a skill, with its versions, trust and secrets", func(name string) error { return c.done(c.client.DeleteSkill(c.ctx, name), "Deleted %s.", name) }),
 		c.auditCommand(), c.sessionsCommand())
+	cmd.AddCommand(c.versionCommands()...)
+	return cmd
 }
 
 func (c *cli) listSkills([]string) error {

@@ -55,6 +55,7 @@ func (c *cli) teachCommand() *cobra.Command {
 	})
 	for _, cmd := range []*cobra.Command{cmd, start} {
 		cmd.Flags().StringVar(&req.Name, "name", "", "the skill's `NAME` (default: made from the goal)")
+		cmd.Flags().BoolVar(&req.Replace, "replace", false, "start afresh, in place of adding to the skill of that name")
 		cmd.Flags().StringArrayVar(&req.Fields, "field", nil, "a privacy rule, as `app:context:level`; the level is full, structural, opaque or deny")
 		cmd.Flags().StringArrayVar(&req.Watch, "watch", nil, "a `FOLDER` in which a written file counts as a step's effect")
 		cmd.Flags().Var(secondsFlag{&req.IdleSeconds}, "timeout", "stop and save after this long without input (default: learn.idle_timeout)")

@@ -89,6 +89,12 @@ func printSkill(out io.Writer, s api.Skill) {
 			fmt.Fprintf(w, "       picture: %s\n", st.Picture)
 		}
 	}
+	if s.Loop != "" {
+		fmt.Fprintf(w, "\n%s.\n", s.Loop)
+	}
+	if len(s.Returns) > 0 {
+		fmt.Fprintf(w, "\nIt returns %s.\n", strings.Join(s.Returns, ", "))
+	}
 	command := "leap run --skill " + s.Name
 	var rows [][]string
 	for _, p := range s.Parameters {
@@ -96,6 +102,10 @@ func printSkill(out io.Writer, s api.Skill) {
 		switch {
 		case p.Secret:
 			about = "asked for, or taken from " + p.Vault
+		case p.Derived != "":
+			about = "unless given, " + p.Derived
+		case p.Optional:
+			about = "may be left out, and its step with it"
 		case p.Pinned:
 			about = fmt.Sprintf("%q unless given", *p.Example)
 		case p.Example != nil && len(*p.Example) <= 60 && !strings.Contains(*p.Example, "\n"):

@@ -31,6 +31,12 @@ func (a approval) choices() []choice {
 	switch a.Kind {
 	case "resume":
 		all = []choice{{"deny", "Stop"}, {"allow", "Resume"}}
+	case "halt":
+		all = []choice{{"deny", "Stop"}, {"allow", "Show Me"}}
+	case "show":
+		all = []choice{{"deny", "Stop"}, {"allow", "Done"}}
+	case "value":
+		all = []choice{{"deny", "No"}, {"allow", "Yes"}}
 	case "notice":
 		all = []choice{{"deny", "Cancel"}, {"allow", "Run Now"}}
 	}
@@ -122,8 +128,11 @@ func (s *Shell) approvalWindow() view.Window {
 		who += fmt.Sprintf(" (%d more waiting)", more)
 	}
 	ending := "With no answer by " + a.Expires.Local().Format(time.TimeOnly) + ", it is denied."
-	if a.Kind == "notice" {
+	switch a.Kind {
+	case "notice":
 		ending = "It begins in a moment, unless you cancel."
+	case "halt", "show", "value":
+		ending = strings.Replace(ending, "it is denied", "the run stops", 1)
 	}
 	var lines []string
 	for _, line := range a.Details {
@@ -132,7 +141,7 @@ func (s *Shell) approvalWindow() view.Window {
 	w := view.Window{ID: "approval", Title: "Leap Approval", Manner: view.Panel, Width: 440, Stamp: a.ID, Body: view.Stack(
 		view.Say(view.Small, oneLine(who)).Upto(2),
 		view.Say(view.Strong, oneLine(a.Title)).Upto(4),
-		view.Say(view.Secondary, sentence("asking because "+a.Why)).Upto(4),
+		view.Say(view.Secondary, sentence(a.Reason())).Upto(4),
 		view.Widget{Kind: view.Document, ID: "plan", Label: "What will happen", Text: strings.Join(lines, "\n"), Height: 132},
 		view.Line(buttons...).Spaced(4),
 		view.Stack(view.Say(view.Small, strings.Join(keys, "    ")), view.Say(view.Small, ending)).Spaced(1),

@@ -39,7 +39,7 @@ func labelled(text string, control view.Widget, more ...view.Widget) view.Widget
 // shown returns what a parameter's control shows: the value given, or else the demonstrated one.
 func shown(p api.Parameter, values map[string]string) string {
 	value, given := values[p.Name]
-	if !given && p.Example != nil {
+	if !given && p.Example != nil && !p.Optional {
 		return *p.Example
 	}
 	return value
@@ -79,7 +79,7 @@ func given(k *api.Skill, values map[string]string) map[string]string {
 	for _, p := range k.Parameters {
 		if value := shown(p, values); fieldKind(p) != view.Field && value != "" && p.Derived == "" {
 			out[p.Name] = value
-		} else if (p.Secret || p.Derived != "") && value == "" {
+		} else if (p.Secret || p.Optional || p.Derived != "") && value == "" {
 			delete(out, p.Name)
 		}
 	}
@@ -125,7 +125,7 @@ func (s *Shell) form(p *palette) view.Widget {
 		req := p.request
 		s.lastForm = s.formAgain(*k, req)
 		if p.busy, p.problem, p.unfinished = true, "", false; req.Each == nil {
-			req.Params = given(k, req.Params)
+			req.Params, req.ShowMe = given(k, req.Params), true
 		} else {
 			req = asBatch(req)
 			req.Each.Resume, req.Each.Restart = resume || req.Each.Resume && !restart, restart

@@ -16,17 +16,19 @@ type review struct {
 	skill api.Skill
 	// trajectory is set if it has just been taught, and so may be discarded.
 	trajectory string
-	edit       api.SkillEdit
-	busy       bool
-	result     string
-	style      view.Style // of result
+	// before is the version to go back to if it is; 0 if there was none.
+	before int
+	edit   api.SkillEdit
+	busy   bool
+	result string
+	style  view.Style // of result
 	// picture, if set, shows in place of the review.
 	picture *stepPicture
 }
 
 func (s *Shell) openReview(k api.Skill) {
 	s.editSkill(k)
-	s.review.trajectory = k.Trajectory
+	s.review.trajectory, s.review.before = k.Trajectory, k.Earlier
 }
 
 func (s *Shell) editSkill(k api.Skill) {
@@ -137,6 +139,9 @@ func (r *review) parameterRow(i int) view.Widget {
 		fixed.On = *edit.Pinned
 	}
 	fixed.Press = func() { edit.Pinned = new(!fixed.On) }
+	if p.Derived != "" {
+		return view.Line(name, view.Say(view.Secondary, sentence(p.Derived)).Upto(3).Growing())
+	}
 	return view.Line(name, value, fixed)
 }
 
@@ -153,7 +158,7 @@ func (s *Shell) reviewWindow() view.Window {
 		parameters = append(parameters, r.parameterRow(i))
 	}
 	for _, text := range r.skill.Warnings {
-		if !strings.HasPrefix(text, "check step") { // those are shown at their steps
+		if !strings.HasPrefix(text, "check step") && !strings.HasPrefix(text, "it adds to") { // those are plain from the steps
 			warnings = append(warnings, view.Say(view.Bad, sentence(text)).Upto(3))
 		}
 	}
@@ -166,7 +171,13 @@ func (s *Shell) reviewWindow() view.Window {
 		done()
 		name, trajectory := r.skill.Name, r.trajectory
 		s.call(func() error {
-			if err := s.app.DeleteSkill(s.ctx, name); err != nil {
+			var err error
+			if r.before == 0 {
+				err = s.app.DeleteSkill(s.ctx, name)
+			} else {
+				_, err = s.app.RevertSkill(s.ctx, api.Revert{Skill: name, Version: r.before})
+			}
+			if err != nil && !api.HasCode(err, api.Usage) { // or else it had changed nothing
 				return err
 			}
 			return s.app.ForgetSession(s.ctx, trajectory)
@@ -175,13 +186,15 @@ func (s *Shell) reviewWindow() view.Window {
 	return view.Window{ID: "review", Title: "Review Skill", Width: 620, Raise: r.raise, Focus: "name", Close: done, Body: view.Stack(
 		view.Line(view.Say(view.Strong, "Name"),
 			view.Widget{Kind: view.Field, ID: "name", Label: "Skill name", Text: r.edit.Name, Grow: true, Change: func(text string) { r.edit.Name = text }}),
-		view.Stack(view.Say(view.Strong, "Steps"), view.Scrolling("steps", 250, view.Stack(steps...).Spaced(4))).Spaced(4),
+		view.Stack(view.Say(view.Strong, "Steps"), view.Scrolling("steps", 250, view.Stack(steps...).Spaced(4)),
+			view.Say(view.Small, sentence(stepText(r.skill.Loop))).Upto(2)).Spaced(4),
 		view.When(parameters != nil, view.Stack(
 			view.Line(view.Say(view.Strong, "Values"), view.Say(view.Small, "Each run is given new ones, unless they are fixed.").Growing()),
 			view.Scrolling("values", 170, view.Stack(parameters...).Spaced(6).Padded(3))).Spaced(4)),
 		view.Stack(warnings[:min(len(warnings), 2)]...),
 		view.Say(r.style, r.result).Upto(5),
 		view.Line(view.When(r.trajectory != "", view.Push("Discard", discard).Unless(r.busy)), view.Spring(),
+			view.Push("Teach Again", func() { s.save(r, func() { done(); s.teachAs(r.skill.Name) }) }).Unless(r.busy),
 			view.Push("Try It", func() { s.save(r, func() { s.try(r) }) }).Unless(r.busy),
 			view.Push("Save", func() { s.save(r, done) }).Default().Unless(r.busy)),
 	).Spaced(14).Padded(windowPad)}

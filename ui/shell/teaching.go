@@ -30,7 +30,10 @@ func (s *Shell) toggleTeaching() {
 	}
 }
 
-func (s *Shell) startTeaching() {
+func (s *Shell) startTeaching() { s.teachAs("") }
+
+// teachAs begins a demonstration of the skill with a name, or of a new one.
+func (s *Shell) teachAs(name string) {
 	if s.teaching != nil {
 		return
 	}
@@ -43,7 +46,7 @@ func (s *Shell) startTeaching() {
 	if s.run != nil && s.run.ended {
 		s.run = nil
 	}
-	s.call(func() error { _, err := s.app.TeachStart(s.ctx, api.TeachRequest{}); return err }, func(err error) {
+	s.call(func() error { _, err := s.app.TeachStart(s.ctx, api.TeachRequest{Name: name}); return err }, func(err error) {
 		if err != nil && s.teaching == t {
 			s.teaching, s.aside = nil, false
 			s.tell("Leap cannot watch", err.Error())

@@ -22,6 +22,7 @@ import (
 	"github.com/leap-app/leap/app/store"
 	"github.com/leap-app/leap/app/vault"
 	"github.com/leap-app/leap/host"
+	"github.com/leap-app/leap/host/cua"
 	"github.com/leap-app/leap/host/mock"
 )
 
@@ -57,6 +58,7 @@ type App struct {
 	events   broker
 	practice *mock.Desktop
 	recorder recorder
+	driver   cua.Driver
 
 	stir       chan struct{} // wakes upkeep
 	stopUpkeep func()
@@ -131,6 +133,7 @@ func (a *App) Close() error {
 	a.Stop("")
 	_, _ = a.TeachStop() // what cannot be learned now stays recorded for relearn
 	a.desktop <- struct{}{}
+	a.driver.Close()
 	err := a.recorder.close()
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/config"
 	"github.com/leap-app/leap/host"
+	"github.com/leap-app/leap/host/cua"
 )
 
 var errLocked = errors.New("locked")
@@ -64,8 +65,48 @@ func (a *App) host(c api.Caller, cfg config.Config) (host.Host, error) {
 }
 
 // actingHost is host for a run, which may act in the background.
-func (a *App) actingHost(c api.Caller, cfg config.Config, _ bool) (host.Host, error) {
-	return a.host(c, cfg)
+func (a *App) actingHost(c api.Caller, cfg config.Config, background bool) (host.Host, error) {
+	native, err := a.host(c, cfg)
+	if err != nil || a.mocked(c, cfg) || !background && cfg.String(config.Backend) != "cua" {
+		return native, err
+	}
+	path, err := findDriver(c, cfg)
+	if err != nil {
+		return nil, err
+	}
+	h, err := a.driver.Over(context.Background(), native, path)
+	switch {
+	case err != nil:
+		return nil, err
+	case a.opts.FrontEnd != nil: // the driver's keys must not reach Leap either
+		return apart{h, a.opts.FrontEnd}, nil
+	}
+	return h, nil
+}
+
+func findDriver(c api.Caller, cfg config.Config) (string, error) {
+	path := cfg.String(config.DriverPath)
+	if path != "" {
+		path = resolve(c, path)
+	}
+	return cua.Find(path, c.Env)
+}
+
+// checkDriver starts cua-driver, and can fail, only if it is the back end.
+func (a *App) checkDriver(ctx context.Context, c api.Caller, cfg config.Config) api.Check {
+	const name = "cua-driver"
+	path, err := findDriver(c, cfg)
+	switch {
+	case cfg.String(config.Backend) != "cua" && err != nil:
+		return checked(name, "needed only for --background: "+err.Error(), nil)
+	case cfg.String(config.Backend) != "cua" || err != nil:
+		return checked(name, path+", for --background", err)
+	}
+	version, err := a.driver.Start(ctx, path)
+	if version != cua.Version {
+		version += " (Leap is tested with " + cua.Version + ")"
+	}
+	return checked(name, fmt.Sprintf("%s at %s; it has every tool that Leap needs", version, path), err)
 }
 
 // freeDesktop ends a run's or a demonstration's hold on a.desktop, so that Record can go on.
@@ -95,6 +136,9 @@ func (a *App) claim(h host.Host) (release func(), err error) {
 	}
 	a.claims++
 	return func() {
+		if behind, ok := host.Ability[host.Background](h); ok { // before the next run can begin
+			behind.Leave(context.Background())
+		}
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		if a.claims--; a.claims == 0 {
@@ -153,6 +197,9 @@ func (a *App) Doctor(ctx context.Context, c api.Caller) api.Report {
 
 	if a.mocked(c, cfg) {
 		report.Backend = "mock"
+	} else {
+		report.Backend = cfg.String(config.Backend)
+		report.Add(a.checkDriver(ctx, c, cfg))
 	}
 	h, err := a.host(c, cfg)
 	if err != nil {

@@ -59,3 +59,25 @@ type Monitor interface {
 	// Hindrances lists what is in the way now, each with what to do. It is cheap and waits on no app.
 	Hindrances() []Check
 }
+
+// A Background is a Host that works in a window without bringing it forward.
+// It reports that window as the front one, and of the person's input only what reaches it.
+type Background interface {
+	// Foresee says what the actions up to the next call are for.
+	Foresee(Outlook)
+	// Leave ends a run or a batch. It gives the person the front again, if that had to be taken.
+	Leave(context.Context)
+	// Unwrap returns the desktop as the person has it, in which to watch them.
+	Unwrap() Host
+}
+
+// Outlook is what the caller of a Background knows of its next step.
+type Outlook struct {
+	// Front says that the window must really be in front, as for its menu bar or a picture of it.
+	Front bool
+	// Opens says that a press will open a window.
+	Opens bool
+	// Checked says that the caller will look for the effect. An action that may
+	// or may not have happened is then no error.
+	Checked bool
+}

@@ -22,6 +22,7 @@ type Key string
 // The keys. Catalogue describes each.
 const (
 	Backend         Key = "host.backend"
+	DriverPath      Key = "host.cua_path"
 	IdleTimeout     Key = "learn.idle_timeout"
 	WatchFolders    Key = "learn.watch_folders"
 	PrivacyRules    Key = "privacy.rules"
@@ -87,6 +88,12 @@ func Catalogue() []Spec {
 		}
 		return nil
 	}
+	program := func(v string) error {
+		if v != "" && folder(v) != nil {
+			return errors.New("give its full path, or one that begins with ~/")
+		}
+		return nil
+	}
 	address := func(v string) error {
 		if u, err := url.Parse(v); v != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 			return errors.New("give an http or https address")
@@ -94,7 +101,8 @@ func Catalogue() []Spec {
 		return nil
 	}
 	return []Spec{
-		{Backend, Text, "native", "The desktop to use: native, or mock for the practice desktop.", oneOf("native", "mock")},
+		{Backend, Text, "native", "The desktop to use: native, cua to run skills through cua-driver, or mock for the practice desktop.", oneOf("native", "cua", "mock")},
+		{DriverPath, Text, "", "The cua-driver executable. If empty, it is looked for on your PATH and in the usual places.", program},
 		{IdleTimeout, Duration, "5m", "Teaching stops and saves after this long without a click or a key.", nil},
 		{WatchFolders, List, "", "Folders in which a written file counts as a step's effect.", folder},
 		{PrivacyRules, List, "", "Rules as app:context:level. The last that matches applies.", rule},

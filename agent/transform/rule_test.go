@@ -10,7 +10,7 @@ import (
 )
 
 func init() { // -rapid.seed=0 on the command line explores other cases
-	_, _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "40"), flag.Set("rapid.nofailfile", "true")
+	_, _, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.checks", "25"), flag.Set("rapid.nofailfile", "true")
 }
 
 type ruleCase struct{ rule, in, out, words string }

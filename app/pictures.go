@@ -139,10 +139,12 @@ func (a *App) targetPicture(s *skill.Skill, i int) string {
 
 // seeing returns an error if a skill goes by sight and cannot.
 func seeing(s *skill.Skill, cfg config.Config) error {
-	for i := range s.Steps {
-		if picture.Weaker(s, i) && !cfg.Bool(config.Pictures) {
-			return failure(api.Failed, "step %d of %s goes by a picture, and pictures are off, so nothing was done; switch them on with %s", i+1, s.Name, switchPicturesOn)
-		}
+	if !picture.BySight(s) {
+		return nil
+	} else if !cfg.Bool(config.Pictures) {
+		return failure(api.Failed, "%s has steps that go by pictures, and pictures are off, so nothing was done; switch them on with %s", s.Name, switchPicturesOn)
+	} else if err := new(perceive.Rules).Set(privacyRules(cfg, nil)); err != nil {
+		return err
 	}
 	return picture.Check(s)
 }
@@ -152,7 +154,7 @@ func seeing(s *skill.Skill, cfg config.Config) error {
 func (a *App) filmRun(e *errand, job *replay.Job, run string) (end func(*api.RunResult)) {
 	desk, whole := job.Desktop.(host.Host)
 	rules := &perceive.Rules{}
-	if _, can := host.Ability[host.Camera](desk); !whole || !can || !e.cfg.Bool(config.Pictures) || rules.Set(privacyRules(e.cfg, nil)) != nil {
+	if !whole || !e.cfg.Bool(config.Pictures) || rules.Set(privacyRules(e.cfg, nil)) != nil {
 		return func(*api.RunResult) {}
 	}
 	witness, _ := picture.Watch(desk, rules, job.Skill, job.Secrets) // seeing has checked its pictures
@@ -164,7 +166,9 @@ func (a *App) filmRun(e *errand, job *replay.Job, run string) (end func(*api.Run
 			}
 		})
 	}
-	job.Desktop = witness
+	if job.Desktop = witness; picture.BySight(job.Skill) {
+		job.Watch = nil // Show me would renumber the steps, by which the witness knows their pictures
+	}
 	job.Progress = func(step int, text string) { witness.Begin(step); progress(step, text) }
 	job.Journal = framedJournal{job.Journal, func(step int) {
 		if !e.row { // a batch would push out all other pictures, and wait for each row's
@@ -175,7 +179,8 @@ func (a *App) filmRun(e *errand, job *replay.Job, run string) (end func(*api.Run
 		witness.Wait()
 		if out.Status == string(replay.Halted) {
 			if miss := witness.Miss(); miss != nil {
-				out.Error += "; " + miss.Error()
+				expected, _, _ := strings.Cut(out.Error, "; saw that it is not found") // which says less
+				out.Error = expected + "; " + miss.Error()
 			}
 			path := a.picturePath(name, haltsDir, filepath.Base(run)+".png")
 			frame(path)

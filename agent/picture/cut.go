@@ -13,6 +13,7 @@ const (
 	ruleRun  = 20 // an edge that runs straight for this long is a border, not a label
 	// Ink within these gaps is one label. A patch has them as its margins, so "Save" is not found in "Save As".
 	wordGap, lineGap = 8, 4
+	letterRoom       = 18
 	// The most of a button, and how far a caption may be from a click.
 	reachX, reachY = 240, 70
 )
@@ -143,7 +144,8 @@ func (s *shot) cut(click image.Point, area image.Rectangle) (p patch, box image.
 	own := label.Union(dot(spot))
 	line := own.Union(sheet.inkIn(widen(own, (maxPatchWidth-own.Dx())/2-wordGap, 0)))
 	for i, r := range []image.Rectangle{own, sheet.whole(line), sheet.whole(widen(dot(spot), 32, 20)), sheet.whole(widen(dot(spot), 80, 48))} {
-		box = widen(r, wordGap, lineGap).Intersect(sheet.area)
+		// A dash needs the room of a letter, or it would be found in "=".
+		box = widen(r, wordGap, max(lineGap, (letterRoom-r.Dy())/2)).Intersect(sheet.area)
 		if min(box.Dx(), box.Dy()) < minPatch || box.Dx() > maxPatchWidth || box.Dy() > maxPatchHeight || slices.ContainsFunc(s.covered, box.Overlaps) {
 			continue
 		}

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image/png"
@@ -15,12 +16,8 @@ import (
 	"github.com/leap-app/leap/host/perceive"
 )
 
-const (
-	// treeLag is how far an app's elements may be behind its pixels.
-	treeLag = 200 * time.Millisecond
-	// maxFrameBytes bounds the frames that a demonstration holds in memory. Later steps have none.
-	maxFrameBytes = 64 << 20
-)
+// maxFrameBytes bounds the frames that a demonstration holds in memory. Later steps have none.
+const maxFrameBytes = 64 << 20
 
 // frame is a shot with what is needed to blank it.
 type frame struct {
@@ -30,8 +27,8 @@ type frame struct {
 	shot    *shot
 	// layouts run from before the shot to after it; nil if it cannot be blanked.
 	layouts []layout
-	// settled says that the last layout is late enough to be trusted.
-	settled bool
+	// since is how long after the shot the last layout was read.
+	since time.Duration
 
 	// A frame that is kept for a step is packed, as a PNG.
 	kept   bool
@@ -39,14 +36,34 @@ type frame struct {
 	scale  int
 }
 
+// settled reports whether the frame needs no later layout.
+func (f *frame) settled() bool {
+	return f.layouts == nil || f.since > scrollLag || f.since > treeLag && !f.layouts[0].scrolls && !f.layouts[0].partial
+}
+
 // confirm adds the layout of a scene that was begun at some time, or the reason that there is none.
 func (f *frame) confirm(l *layout, err error, began time.Time) {
 	switch {
-	case f.settled || f.layouts == nil:
+	case f.settled():
 	case l != nil:
-		f.layouts, f.settled = append(f.layouts, *l), began.Sub(f.at) > treeLag
+		f.layouts, f.since = append(f.layouts, *l), began.Sub(f.at)
 	case !errors.Is(err, host.ErrGone) && !errors.Is(err, context.Canceled):
 		f.layouts = nil
+	}
+}
+
+// confirmFrames reads the layouts that the last frames lack when a demonstration ends straight after them.
+func (r *Recorder) confirmFrames() {
+	ctx, cancel := context.WithTimeout(context.Background(), frameTime)
+	defer cancel()
+	var frames []*frame
+	r.locked(func() { frames = slices.Clone(r.frames) })
+	for _, f := range slices.Backward(frames) {
+		due := false
+		if r.locked(func() { due = !f.settled() && !r.paused && !r.off }); due && ctx.Err() == nil {
+			time.Sleep(scrollLag - time.Since(f.at))
+			_, _ = r.read(ctx, f.window, host.Scope{Page: true}) // it tells the frames
+		}
 	}
 }
 
@@ -98,20 +115,18 @@ func (r *Recorder) Frames(s *skill.Skill, timeline []perceive.Entry) [][]byte {
 }
 
 func (r *Recorder) develop(f *frame, c *censor, target *host.Element) []byte {
+	// A window that was closed at once can be read no more, and its last layout must do.
+	open := slices.ContainsFunc(r.windows, func(w host.Window) bool { return w.ID == f.window.ID })
+	if lag := c.lag(f.layouts); f.since < lag && lag == scrollLag || f.since <= 0 && open {
+		return nil
+	}
 	pixels, err := png.Decode(bytes.NewReader(f.packed))
 	// The rules may have changed since.
 	if err != nil || slices.ContainsFunc(f.layouts, func(l layout) bool { return !r.lens.rules.AllowsPictures(l.window, l.url) }) {
 		return nil
 	}
-	picture := newCanvas(pixels, f.scale)
-	area, err := c.apply(picture, f.window, f.layouts)
-	if err != nil {
-		return nil
-	}
-	if target != nil && !target.Bounds.Empty() {
-		picture.outline(within(f.window, target.Bounds))
-	}
-	return picture.crop(area).png()
+	picture, _ := c.develop(newCanvas(pixels, f.scale), f.window, f.layouts, cmp.Or(target, &host.Element{}).Bounds) // the step then has none
+	return picture
 }
 
 // taught reports whether an entry could be the one that a step came from.

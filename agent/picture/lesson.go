@@ -39,7 +39,8 @@ func (r *Recorder) Revise(timeline []perceive.Entry) []perceive.Entry {
 		}
 		v := r.views[e.Place.Window]
 		onPane := e.Element != nil && e.Element.ID == paneID
-		bare := onPane || e.Element == nil && v != nil && v.wasBare && (v.readable.IsZero() || e.At.Before(v.readable))
+		nowhere := e.Element == nil || e.Kind == perceive.Key && !e.Element.Role.IsControl()
+		bare := onPane || nowhere && v != nil && v.wasBare && (v.readable.IsZero() || e.At.Before(v.readable))
 		what, why := "", ""
 		switch c := r.clickOf(*e); {
 		case e.Kind == perceive.Click && c != nil && c.patch != nil && (onPane || isCanvas(*e, c)):
@@ -135,7 +136,7 @@ func Attach(lesson *learn.Lesson) {
 		})
 	}
 	if apps != nil {
-		lesson.Warnings = append(lesson.Warnings, "steps in "+strings.Join(apps, " and ")+" go by pictures, and are weaker: "+
+		lesson.Warnings = append(lesson.Warnings, "the steps that go by pictures in "+strings.Join(apps, " and ")+" are weaker: "+
 			"unless a window, title, message or file shows the outcome of each, runs end unverified")
 	}
 	if typed != nil {
@@ -148,6 +149,16 @@ func Attach(lesson *learn.Lesson) {
 func Weaker(s *skill.Skill, i int) bool {
 	t := s.Steps[i].Target
 	return t != nil && (s.Evidence[t.Evidence].Picture != nil || s.Evidence[t.Evidence].ID == paneID)
+}
+
+// BySight reports whether any step of a skill is Weaker.
+func BySight(s *skill.Skill) bool {
+	for i := range s.Steps {
+		if Weaker(s, i) {
+			return true
+		}
+	}
+	return false
 }
 
 // StepName returns a name for step i's picture that lasts while other steps are deleted and parameters renamed.

@@ -148,19 +148,3 @@ func (l lens) take(ctx context.Context, window uint64) (*shot, error) {
 	}
 	return s, nil
 }
-
-// bareScene stands for a window with no elements: its frame, and one pane that fills it.
-func bareScene(w host.Window) *host.Scene {
-	return &host.Scene{Window: w, Nodes: []host.Node{
-		{Element: host.Element{Ref: host.Ref(fmt.Sprint(mark, "frame:", w.ID)), Role: host.Frame, Bounds: w.Bounds}, Parent: -1},
-		{Element: host.Element{Ref: paneRef(w.ID), Role: host.Image, ID: paneID, State: host.Pressable, Bounds: w.Bounds}},
-	}}
-}
-
-const (
-	// mark begins every Ref and ID that this package makes up.
-	mark   = "leap-picture-"
-	paneID = mark + "pane"
-)
-
-func paneRef(window uint64) host.Ref { return host.Ref(fmt.Sprint(paneID, ":", window)) }

@@ -38,6 +38,7 @@ type Recorder struct {
 
 	mu           sync.Mutex // guards the rest
 	paused, off  bool
+	primed       bool // the front window has had its first shot
 	windows      []host.Window
 	views        map[uint64]*view
 	accessible   map[int]bool // processes that have shown elements
@@ -76,7 +77,7 @@ func Record(desk host.Host, rules *perceive.Rules) *Recorder {
 	ctx, cancel := context.WithCancel(context.Background())
 	var loop sync.WaitGroup
 	loop.Go(func() { r.watch(ctx) })
-	r.stop = func() { cancel(); loop.Wait(); r.cutClicks(true) }
+	r.stop = func() { cancel(); loop.Wait(); r.cutClicks(true); r.confirmFrames() }
 	return r
 }
 
@@ -114,11 +115,29 @@ func (r *Recorder) Windows(ctx context.Context) ([]host.Window, error) {
 }
 
 // Scene implements host.Reader. A window with no elements has one, which fills it.
+// The first scene of the front window waits for a shot, so that the first gesture has one.
 func (r *Recorder) Scene(ctx context.Context, w host.Window, scope host.Scope) (*host.Scene, error) {
+	scene, err := r.read(ctx, w, scope)
+	first := false
+	r.locked(func() {
+		first = w.Active && !r.primed && r.wants(r.views[w.ID])
+		r.primed = r.primed || w.Active
+	})
+	if first {
+		r.shoot(ctx, w.ID)
+	}
+	return scene, err
+}
+
+// wants reports whether a window may have shots now. r.mu must be held.
+func (r *Recorder) wants(v *view) bool { return !r.paused && !r.off && (v.bare || v.layout != nil) }
+
+func (r *Recorder) read(ctx context.Context, w host.Window, scope host.Scope) (*host.Scene, error) {
 	began := time.Now()
 	scene, err := r.Host.Scene(ctx, w, scope)
 	var l *layout
-	if err == nil && r.lens.rules.AllowsPictures(w, scene.URL) {
+	empty := errors.Is(err, host.ErrNoElements) || err == nil && hollow(scene)
+	if err == nil && !empty && r.lens.rules.AllowsPictures(w, scene.URL) {
 		l = new(layoutOf(scene))
 	}
 	r.mu.Lock()
@@ -129,10 +148,10 @@ func (r *Recorder) Scene(ctx context.Context, w host.Window, scope host.Scope) (
 		r.views[w.ID] = v
 		defer r.stir()
 	}
-	if err == nil && v.readable.IsZero() {
+	if err == nil && !empty && v.readable.IsZero() {
 		r.accessible[w.PID], v.readable = true, time.Now()
 	}
-	v.layout, v.bare = l, errors.Is(err, host.ErrNoElements) && !r.off && r.lens.rules.AllowsPictures(w, "") &&
+	v.layout, v.bare = l, empty && !r.off && r.lens.rules.AllowsPictures(w, "") &&
 		(!r.accessible[w.PID] || time.Since(v.firstSeen) > newWindowWait)
 	for _, f := range append(slices.Clip(r.frames), v.last) {
 		if f != nil && f.window.ID == w.ID {
@@ -141,7 +160,7 @@ func (r *Recorder) Scene(ctx context.Context, w host.Window, scope host.Scope) (
 	}
 	if v.bare {
 		v.wasBare = true
-		return bareScene(w), nil
+		return withPane(w, scene), nil
 	}
 	return scene, err
 }
@@ -240,7 +259,7 @@ func (r *Recorder) watch(ctx context.Context) {
 			under, _ := host.WindowAt(r.windows, r.pointer)
 			for id, v := range r.views {
 				i := slices.IndexFunc(r.windows, func(w host.Window) bool { return w.ID == id })
-				if i < 0 || r.paused || r.off || !v.bare && v.layout == nil {
+				if i < 0 || !r.wants(v) {
 					v.last, v.calm = nil, nil
 				} else if r.windows[i].Active || id == under.ID || v.last == nil && v.bare {
 					if wanted = append(wanted, id); v.bare {

@@ -118,7 +118,7 @@ func (w *Witness) Scene(ctx context.Context, window host.Window, scope host.Scop
 	case !weaker || err != nil && !errors.Is(err, host.ErrNoElements):
 		return scene, err
 	case err != nil:
-		scene = &host.Scene{Window: window, Nodes: bareScene(window).Nodes[:1]}
+		scene = emptyScene(window)
 	}
 	if !looking || !window.Active { // the run brings it forward, and looks again
 		return scene, nil
@@ -127,7 +127,7 @@ func (w *Witness) Scene(ctx context.Context, window host.Window, scope host.Scop
 	if err != nil {
 		return scene, ctx.Err()
 	}
-	return &host.Scene{Window: scene.Window, URL: scene.URL, Partial: scene.Partial, Nodes: append(slices.Clip(scene.Nodes), host.Node{Element: el})}, nil
+	return with(scene, el), nil
 }
 
 // target looks for a step's target afresh.
@@ -248,17 +248,14 @@ func (w *Witness) frame(ctx context.Context, in skill.Place, earlier *host.Scene
 	if err != nil {
 		return nil, err
 	}
-	for _, wait := range []time.Duration{0, treeLag} {
-		time.Sleep(wait - time.Since(s.ended))
-		if err := read(nil); err != nil && (wait == 0 || !w.closed(ctx, window.ID)) {
-			return nil, err
-		}
-	}
-	area, err := w.censor.apply(s.canvas, s.window, layouts)
-	if err != nil {
+	if err := read(nil); err != nil {
 		return nil, err
 	}
-	return s.crop(area).png(), nil
+	time.Sleep(w.censor.lag(layouts) - time.Since(s.ended))
+	if err := read(nil); err != nil && !w.closed(ctx, window.ID) {
+		return nil, err
+	}
+	return w.censor.develop(s.canvas, s.window, layouts, host.Rect{})
 }
 
 func (w *Witness) closed(ctx context.Context, window uint64) bool {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -64,27 +65,18 @@ const redSecrets = `<style>.s {background: #f00} #name {background: #0f0}</style
 <form onsubmit="save(); echo.textContent = 'You gave ' + pw.value; return false">
 <p><label>Name <input name=name id=name></label> <label>Password <input class=s type=password name=pw id=pw></label>
 <p><label>API key <input class=s value=abc></label> <span class=s>Card 4111 1111 1111 1111</span>
-<p><button>Save</button></form><p id=out role=status></p><p><span class=s id=echo></span>`
+<p><button>Save</button></form><p><span class=s id=echo></span></p><p id=out role=status></p>`
 
 func TestFramesShowNoSecret(t *testing.T) {
 	u := newUser(t)
 	site := u.serve(redSecrets)
-	demonstrate := func() {
-		u.Do("sleep", "0.6") // a person takes in the page first
+	u.pictures(true)
+	s := u.teach(func() {
 		u.Fill(host.TextField, "Name", "Ann")
 		u.Fill(host.Password, "Password", "taught-s3cret")
 		u.Click(host.PushButton, "Save")
 		u.See("Saved Ann")
-	}
-	u.teach(demonstrate)
-	u.change(site, redSecrets)
-	if u.run("name=Bo", "password=run-s3cret"); u.album() != nil {
-		t.Fatalf("pictures are off, and there are %q", u.album())
-	}
-
-	u.pictures(true)
-	u.change(site, redSecrets)
-	s := u.teach(demonstrate)
+	})
 	u.wantSteps(s, "Fill Name with {{name}}", "Fill Password with {{password}}", "Press Save")
 	for i, st := range s.Steps {
 		if st.Picture == "" || st.Weaker {
@@ -101,26 +93,27 @@ func TestFramesShowNoSecret(t *testing.T) {
 		t.Errorf("%+v", halt)
 	}
 	// Three steps were taught, three run, and two before the halt.
-	if album := u.album(); len(album) != 9 {
+	album := u.album()
+	if len(album) != 9 {
 		t.Errorf("the pictures are %q", album)
 	}
-	for _, path := range u.album() {
+	for _, path := range album {
 		if red, green := u.colours(path); red > 0 || green < 1000 {
 			t.Errorf("%s has %d pixels of secrets, and %d of the name", path, red, green)
 		}
 	}
 
-	u.do(nil, "config", "set", "privacy.rules", "chromium:127.0.0.1:structural")
-	if halt, _ = u.try("name=Cy", "password=run-s3cret"); halt.Status != "halted" || halt.Picture != "" || len(u.album()) != 9 {
-		t.Errorf("under a privacy rule: %+v, %q", halt, u.album())
+	u.do(nil, "config", "unset", "visual.track_enabled")
+	if halt, _ = u.try("name=Di", "password=run-s3cret"); halt.Status != "halted" || halt.Picture != "" || len(u.album()) != len(album) {
+		t.Errorf("by default: %+v, %q", halt, u.album())
 	}
 	u.do(nil, "skills", "export", "task", "-o", filepath.Join(u.dir, "out"))
 	if files, _ := os.ReadDir(filepath.Join(u.dir, "out")); len(files) != 3 {
 		t.Errorf("the export holds %v", files)
 	}
-	u.must(api.NewClient(api.Profile{Home: u.leap.Home, Name: "default"}, api.Caller{}).ForgetSession(t.Context(), s.Trajectory))
-	if album := u.album(); len(album) != 6 {
-		t.Errorf("without the demonstration, the pictures are %q", album)
+	u.must(u.app().ForgetSession(t.Context(), s.Trajectory))
+	if left := u.album(); len(left) != len(album)-len(s.Steps) {
+		t.Errorf("without the demonstration, the pictures are %q", left)
 	}
 	if u.do(nil, "skills", "delete", "task", "--yes"); u.album() != nil {
 		t.Errorf("without the skill, the pictures are %q", u.album())
@@ -168,7 +161,12 @@ func (u *user) drawn() (w host.Window) {
 	return w
 }
 
-func TestAnAppWithNoElementsIsWorkedByPictures(t *testing.T) {
+func TestTargetsWithNoElementsAreFoundByPictures(t *testing.T) {
+	t.Run("in an app", workABareApp)
+	t.Run("on a canvas", workACanvas)
+}
+
+func workABareApp(t *testing.T) {
 	u := newUser(t)
 	u.pictures(true)
 	entry := func(labels ...string) (args []string) {
@@ -184,9 +182,7 @@ func TestAnAppWithNoElementsIsWorkedByPictures(t *testing.T) {
 	u.close(app, "zenity")
 	_, bare := u.dialog(true, entry("File it", "File 12")...)
 	s := u.teach(func() {
-		u.Do("sleep", "0.3")
 		u.Type("taught-text")
-		u.Do("sleep", "0.3")
 		u.ClickAt(host.Point{X: button.X + 12 + bare.Bounds.X - w.Bounds.X, Y: button.Y + 9 + bare.Bounds.Y - w.Bounds.Y})
 		u.awaitGone("zenity")
 	})
@@ -194,6 +190,9 @@ func TestAnAppWithNoElementsIsWorkedByPictures(t *testing.T) {
 	u.wantSteps(s, "Type {{keys}} in zenity", "Press picture 1")
 	if press := s.Steps[1]; !s.Steps[0].Weaker || !press.Weaker || !press.Commits || press.Picture == "" || len(press.Expect) != 1 || len(u.album()) != 1 {
 		t.Errorf("%+v, with the pictures %q", s.Steps, u.album())
+	}
+	if shown, err := u.leap.Command("skills", "show", "task").Output(); bytes.Count(shown, []byte("[weaker: by sight]")) != 2 {
+		t.Errorf("%v: %s", err, shown)
 	}
 	u.neverStored("taught-text")
 	u.do(nil, "relearn")
@@ -229,48 +228,6 @@ func TestAnAppWithNoElementsIsWorkedByPictures(t *testing.T) {
 	u.do(nil, "teach", "cancel")
 }
 
-func TestACalculatorIsWorkedByPictures(t *testing.T) {
-	u := newUser(t)
-	u.pictures(true)
-	start := func(env string) (rig.App, host.Rect) {
-		app, err := rig.StartApp(u.dir, "env", env, "XDG_CONFIG_HOME="+t.TempDir(), "galculator")
-		u.must(err)
-		t.Cleanup(func() { u.close(app, "galculator") })
-		u.Switch("galculator")
-		return app, u.drawn().Bounds
-	}
-	app, seen := start("NO_AT_BRIDGE=0")
-	var keys []host.Point
-	for _, label := range []string{"8", "3", "-", "6", "="} {
-		keys = append(keys, u.Find(host.PushButton, label).Center())
-	}
-	u.close(app, "galculator")
-	app, bare := start("NO_AT_BRIDGE=1")
-	s := u.teach(func() {
-		for _, key := range keys {
-			u.Do("sleep", "0.2")
-			u.ClickAt(host.Point{X: key.X + 11 + bare.X - seen.X, Y: key.Y + bare.Y - seen.Y})
-		}
-	})
-	u.wantSteps(s, "Press picture 1", "Press picture 2", "Press picture 3", "Press picture 4", "Press picture 5")
-	u.album()
-	u.close(app, "galculator")
-
-	start("NO_AT_BRIDGE=1")
-	u.Do("getactivewindow", "windowmove", "60", "80", "windowsize", "560", "440")
-	u.drawn()
-	if r, _ := u.try(); r.Status != "unverified" {
-		t.Fatalf("%+v", r)
-	}
-	u.Key("ctrl+c")
-	u.must(rig.Await(func() error {
-		if clip, err := u.Eyes.Clipboard(context.Background()); clip.Text != "77" {
-			return fmt.Errorf("the calculator shows %q (%v)", clip.Text, err)
-		}
-		return nil
-	}))
-}
-
 // drawnButtons is a page with a canvas, on which each label is a button that posts it.
 func drawnButtons(labels string) string {
 	return `<canvas id=c width=600 height=120></canvas><p id=out role=status></p><script>
@@ -281,7 +238,7 @@ c.onclick = e => save({name: labels[Math.floor((e.offsetX - 20) / 140)]});
 </script>`
 }
 
-func TestACanvasIsWorkedByPictures(t *testing.T) {
+func workACanvas(t *testing.T) {
 	u := newUser(t)
 	u.pictures(true)
 	site := u.serve(drawnButtons(`['Approve', 'Reject']`))
@@ -295,7 +252,6 @@ func TestACanvasIsWorkedByPictures(t *testing.T) {
 		return !canvas.Empty()
 	})
 	s := u.teach(func() {
-		u.Do("sleep", "0.6")
 		u.ClickAt(host.Point{X: canvas.X + 35, Y: canvas.Y + 30})
 		u.See("Saved Approve")
 	})

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 // A Way is how a column writes its dates or its numbers.
@@ -58,6 +60,7 @@ func (t *Table) Moments(column int, way Way) ([]string, error) {
 func (t *Table) Numbers(column int, way Way) ([]string, error) {
 	point := regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[, ']\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d+))?$`)
 	comma := regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:[. ']\d{3})+)(?:,(\d+))?$`)
+	scientific := regexp.MustCompile(`^-?\d(\.\d+)?e[-+]\d\d?$`) // as programs write it; a spreadsheet's E stands for a rounded number
 	marks := strings.NewReplacer("\u00a0", " ", "\u202f", " ", "’", "'", "−", "-")
 	ungroup := strings.NewReplacer(",", "", ".", "", " ", "", "'", "")
 	unit := func(r rune) bool { return r == ' ' || unicode.Is(unicode.Sc, r) }
@@ -69,7 +72,12 @@ func (t *Table) Numbers(column int, way Way) ([]string, error) {
 		if c.number != "" {
 			return readings{c.number, c.number}
 		}
-		text, negative := strings.CutPrefix(strings.TrimFunc(marks.Replace(c.Text), unit), "-")
+		if scientific.MatchString(c.Text) {
+			if n := numberCell(c.Text); n.Fault == "" {
+				return readings{n.number, n.number}
+			}
+		}
+		text, negative := strings.CutPrefix(strings.TrimFunc(marks.Replace(width.Fold.String(c.Text)), unit), "-")
 		for i, form := range []*regexp.Regexp{point, comma} {
 			if m := form.FindStringSubmatch(strings.TrimFunc(text, unit)); m != nil && m[0] != "" {
 				if r[i] = strings.TrimSuffix(ungroup.Replace(m[1])+"."+m[2], "."); negative {

@@ -141,6 +141,6 @@ func textCell(text string) Cell {
 }
 
 const (
-	faultDigits  = "a spreadsheet has rounded this long number, so digits may be lost; format the column as text and enter it again"
+	faultDigits  = "a spreadsheet has rounded this number, so digits may be lost; write it in full, in a column that is formatted as text"
 	faultFormula = "its formula gives an error; mend the formula"
 )

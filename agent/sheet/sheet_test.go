@@ -130,6 +130,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		{"name\nZo\xc3\xab\nZo\xeb\n", "line 2 is in an encoding"},
 		{encoded(charmap.Macintosh, "name\nMüller\n"), "line 2 is in an encoding"},
 		{encoded(charmap.Windows1251, "name\nИван\n"), "line 2 is in an encoding"},
+		{"name\nA\x00n\n\n", "line 2 has a zero byte"},
 		{"\x89PNG\x00\x00\x00\x00", "neither text nor a workbook"},
 		{"{\"name\":\"Ann\"}\n{\"name\":\"B", "line 2: it is not a whole JSON object"},
 		{"{\"name\":\"Ann\"}\n[1]\n", "line 2: it is not a whole JSON object"},
@@ -168,6 +169,7 @@ func TestAColumnSettlesItsOwnWay(t *testing.T) {
 		{false, "1,234 12", `"1,234" on line 2 may be 1234 or 1.234`, ""},
 		{false, "1.234", "is ambiguous", ""},
 		{false, "1,234", "1.234", DecimalComma},
+		{false, "2.5e+04 1e-05 １２．５", "25000 0.00001 12.5", ""},
 		{false, "1,5 2.5", "written in two ways", ""},
 	} {
 		table := must(Read([]byte("value;code\n"+strings.ReplaceAll(c.cells, " ", ";x\n")+";x"), wanted()))

@@ -2,9 +2,9 @@ package sheet
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,7 +20,7 @@ func decode(data []byte) (text, note string, err error) {
 	switch zero := bytes.IndexByte(data[:min(len(data), 512)], 0); {
 	case bytes.HasPrefix(data, []byte("\xff\xfe")), bytes.HasPrefix(data, []byte("\xfe\xff")):
 		from = unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
-	case zero >= 0 && len(data)%2 == 0: // a delimiter or a line break has a zero byte
+	case zero >= 0 && len(data)%2 == 0 && (zero < 2 || hasWideBreak(data)):
 		from = unicode.UTF16(byteOrder(data), unicode.IgnoreBOM)
 	case zero < 0 && !utf8.Valid(data):
 		from, note = charmap.Windows1252, "it is not UTF-8, and was read as Windows-1252"
@@ -35,7 +35,7 @@ func decode(data []byte) (text, note string, err error) {
 	at := -1
 	switch {
 	case strings.Contains(text, "\x00"):
-		return "", "", errors.New("it is neither text nor a workbook; " + resave)
+		return "", "", fmt.Errorf("line %d has a zero byte, so it is neither text nor a workbook; %s", 1+strings.Count(text[:strings.IndexByte(text, 0)], "\n"), resave)
 	case note != "":
 		at = notWestern(text)
 	case from != nil:
@@ -45,6 +45,11 @@ func decode(data []byte) (text, note string, err error) {
 		return "", "", fmt.Errorf("line %d is in an encoding that cannot be told; %s", 1+strings.Count(text[:at], "\n"), resave)
 	}
 	return text, note, nil
+}
+
+// hasWideBreak reports whether data has a line break as UTF-16 writes one.
+func hasWideBreak(data []byte) bool {
+	return slices.ContainsFunc([]string{"\n\x00", "\x00\n", "\r\x00", "\x00\r"}, func(pair string) bool { return bytes.Contains(data, []byte(pair)) })
 }
 
 func byteOrder(data []byte) unicode.Endianness {

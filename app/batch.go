@@ -13,6 +13,7 @@ import (
 
 	"github.com/leap-app/leap/agent/replay"
 	"github.com/leap-app/leap/agent/skill"
+	"github.com/leap-app/leap/agent/world"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/store"
 )
@@ -35,6 +36,7 @@ type batch struct {
 	rows                []row
 	notes               []string // on the table
 
+	journal *store.Run // of the batch as a whole
 	history
 	results resultSheet
 }
@@ -51,7 +53,7 @@ type row struct {
 func (a *App) runBatch(ctx context.Context, e *errand, c api.Caller, req api.RunRequest) (<-chan api.Event, error) {
 	b := &batch{errand: e, each: *req.Each}
 	e.row = true
-	if err := checkTerms(req); err != nil {
+	if err := checkTerms(e.job.Skill, req); err != nil {
 		return nil, err
 	}
 	table, err := a.readTable(ctx, b, c)
@@ -91,8 +93,10 @@ func (a *App) runBatch(ctx context.Context, e *errand, c api.Caller, req api.Run
 	}), nil
 }
 
-func checkTerms(req api.RunRequest) error {
+func checkTerms(s *skill.Skill, req api.RunRequest) error {
 	switch each := req.Each; {
+	case s.Loop != nil:
+		return failure(api.Usage, "%s goes through a list of its own; run it without --each", s.Name)
 	case req.Try:
 		return failure(api.Usage, "--try is for a single run; check a batch with --dry-run")
 	case each.Restart && each.Resume:
@@ -108,7 +112,7 @@ func checkTerms(req api.RunRequest) error {
 }
 
 // performBatch works through a batch on the desktop that it holds, as one run. After an error nothing has been done.
-func (a *App) performBatch(ctx context.Context, b *batch, out *api.RunResult) error {
+func (a *App) performBatch(ctx context.Context, b *batch, out *api.RunResult) (err error) {
 	if err := a.recall(b); err != nil { // the batch that it waited for may have done some rows
 		return err
 	}
@@ -116,9 +120,8 @@ func (a *App) performBatch(ctx context.Context, b *batch, out *api.RunResult) er
 		return a.pointAtFirstRow(ctx, b, out)
 	}
 	b.carryOver()
-	name, hash := b.job.Skill.Name, b.job.Skill.Hash()
-	journal, err := a.store.StartRun(b.job.ID, name, hash)
-	if err != nil {
+	name := b.job.Skill.Name
+	if b.journal, err = a.store.StartRun(b.job.ID, name, b.job.Skill.Hash()); err != nil {
 		return fmt.Errorf("the batch could not be journalled, so nothing was done: %w", err)
 	}
 	out.Note = strings.Join(b.allNotes(), "; ")
@@ -130,7 +133,7 @@ func (a *App) performBatch(ctx context.Context, b *batch, out *api.RunResult) er
 		}
 	}
 
-	standing, unread := a.store.Standing(name, hash)
+	standing, unread := a.store.Standing(name, b.job.Skill.Hash()) // a row may have repaired it, which has lowered its trust
 	trust := standing.Trust
 	if earned == wrong {
 		trust = trust.Demoted()
@@ -138,7 +141,7 @@ func (a *App) performBatch(ctx context.Context, b *batch, out *api.RunResult) er
 		trust++
 	}
 	out.Trust = string(trust.Tier())
-	if lost := errors.Join(unread, journal.Finish(cmp.Or(out.Status, string(replay.Halted)), b.tally(), trust)); lost != nil {
+	if lost := errors.Join(unread, b.journal.Finish(cmp.Or(out.Status, string(replay.Halted)), b.tally(), trust)); lost != nil {
 		slog.Error("a batch's end was not recorded", "run", b.job.ID, "error", lost)
 	}
 	return err
@@ -188,16 +191,24 @@ func (a *App) runRows(ctx context.Context, b *batch, out *api.RunResult) (earned
 			out.Status, out.Error = string(replay.Cancelled), fmt.Sprintf("cancelled before row %d", r.Row)
 			return max(earned, unproven)
 		}
+		steps := len(b.job.Skill.Steps)
 		one, result, err := a.performRow(ctx, b, r)
 		if err != nil {
 			out.Status, out.Error = string(replay.Halted), fmt.Sprintf("halted before row %d: %s", r.Row, Explain(err).Message)
 			return max(earned, unproven)
 		}
 		out.StepsDone, out.Repairs, out.ModelCalls = out.StepsDone+one.StepsDone, out.Repairs+one.Repairs, out.ModelCalls+one.ModelCalls
+		if one.Repairs > 0 {
+			out.StepsTotal += progress.Left * (len(b.job.Skill.Steps) - steps)
+			addNote(out, fmt.Sprintf("in row %d %s", r.Row, one.Note))
+			if err := b.journal.FollowRepair(b.job.Skill.Hash()); err != nil { // only a rename would now hide the batch
+				slog.Warn("a batch's repair was not recorded", "run", b.job.ID, "error", err)
+			}
+		}
 		switch {
-		case result.WrongEffect:
+		case result.WrongEffect, result.Surprise > world.Alarming && result.Repaired == nil:
 			earned = wrong
-		case result.Status != replay.Verified || one.Repairs > 0:
+		case result.Status != replay.Verified || result.Repaired != nil:
 			earned = max(earned, unproven)
 		default:
 			earned = max(earned, verified)
@@ -219,6 +230,9 @@ func (a *App) runRows(ctx context.Context, b *batch, out *api.RunResult) (earned
 // performRow runs one row, and records its outcome in it. After an error it has done nothing.
 func (a *App) performRow(ctx context.Context, b *batch, r *row) (api.RunResult, replay.Result, error) {
 	id := fmt.Sprintf("%s-%d", b.job.ID, r.Row)
+	if err := b.bindAdded(); err != nil {
+		return api.RunResult{}, replay.Result{}, err
+	}
 	if err := a.store.BeginRow(b.id, r.kept.RowKey, id); err != nil {
 		return api.RunResult{}, replay.Result{}, err
 	}
@@ -255,9 +269,11 @@ func (a *App) pointAtFirstRow(ctx context.Context, b *batch, out *api.RunResult)
 func (b *batch) values(r *row) (values, secrets skill.Values) {
 	values, secrets = maps.Clone(b.fixed), maps.Clone(b.fixedSecrets)
 	for i, p := range b.columns {
-		if p.Secret() {
+		switch {
+		case r.cells[i] == "" && omissible(p):
+		case p.Secret():
 			secrets[p.Name] = r.cells[i]
-		} else if r.cells[i] != "" || !derived(p) {
+		default:
 			values[p.Name] = r.cells[i]
 		}
 	}
@@ -272,68 +288,3 @@ func (b *batch) left() (n int) {
 	}
 	return n
 }
-
-// conclude writes the result sheet for the last time, and gives a status to a batch that no row has stopped.
-func (b *batch) conclude(out *api.RunResult) {
-	if err := b.writeResults(); err != nil {
-		out.Note = strings.TrimPrefix(out.Note+"; "+Explain(err).Message, "; ")
-	} else {
-		out.Results = b.results.path
-	}
-	switch failed := b.numbers(func(r row) bool { return !r.OK() }); {
-	case out.Status != "":
-	case failed != nil:
-		out.Status, out.Error = string(replay.Halted), "not done, or not known to be: "+rowList(failed)
-	case b.numbers(func(r row) bool { return r.Status != string(replay.Verified) }) != nil:
-		out.OK, out.Status = true, string(replay.Unverified)
-	default:
-		out.OK, out.Status = true, string(replay.Verified)
-	}
-}
-
-// tally counts the rows by status. It quotes no cell.
-func (b *batch) tally() string {
-	counts := map[string]int{}
-	for _, r := range b.rows {
-		counts[r.Status]++
-	}
-	var parts []string
-	for _, status := range []string{"verified", "unverified", api.Uncertain, "halted", "denied", "cancelled", api.Pending} {
-		if counts[status] > 0 {
-			parts = append(parts, fmt.Sprint(counts[status], " ", status))
-		}
-	}
-	return countRows(len(b.rows)) + ": " + strings.Join(parts, ", ")
-}
-
-// numbers lists the rows that pass a test.
-func (b *batch) numbers(test func(row) bool) (numbers []int) {
-	for _, r := range b.rows {
-		if test(r) {
-			numbers = append(numbers, r.Row)
-		}
-	}
-	return numbers
-}
-
-func countRows(n int) string {
-	if n == 1 {
-		return "1 row"
-	}
-	return fmt.Sprint(n, " rows")
-}
-
-// rowList reads like "rows 3, 7 and 12 more".
-func rowList(numbers []int) string {
-	const most = 8
-	text := strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers[:min(len(numbers), most)]), "[]"), " ", ", ")
-	switch {
-	case len(numbers) == 1:
-		return "row " + text
-	case len(numbers) > most:
-		return fmt.Sprintf("rows %s and %d more", text, len(numbers)-most)
-	}
-	return "rows " + text
-}
-
-func derived(p skill.Param) bool { return false }

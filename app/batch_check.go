@@ -150,7 +150,7 @@ func (a *App) matchColumns(b *batch, t *sheet.Table, params map[string]string) (
 		b.notes = append(b.notes, "columns that name no parameter are ignored: "+strings.Join(ignored, ", "))
 	}
 	for _, p := range s.Parameters {
-		if _, found := given[p.Name]; !found && !slices.Contains(names, p.Name) && !p.Secret() && !derived(p) && (!p.Pinned || p.Example == nil) {
+		if _, found := given[p.Name]; !found && !slices.Contains(names, p.Name) && !p.Secret() && !omissible(p) && (!p.Pinned || p.Example == nil) {
 			missing = append(missing, p.Name)
 		}
 	}
@@ -167,6 +167,46 @@ func (a *App) matchColumns(b *batch, t *sheet.Table, params map[string]string) (
 	err = a.bind(&b.job, params, names...)
 	b.fixed, b.fixedSecrets = b.job.Values, b.job.Secrets
 	return at, err
+}
+
+// omissible reports whether a row may go without a value: it is then worked out, or its steps are left out.
+func omissible(p skill.Param) bool { return p.Derived() || p.Optional }
+
+// bindAdded gives values to the parameters that a repair has added. Only a pinned one can go on unseen.
+func (b *batch) bindAdded() error {
+	for _, p := range b.job.Skill.Parameters {
+		_, fixed := b.fixed[p.Name]
+		_, secret := b.fixedSecrets[p.Name]
+		switch {
+		case fixed || secret || omissible(p) || slices.ContainsFunc(b.columns, func(c skill.Param) bool { return c.Name == p.Name }):
+		case p.Pinned && p.Example != nil:
+			b.fixed[p.Name], _ = p.Normalize(*p.Example)
+		default:
+			return failure(api.Usage, "%s has learned to take %s; add a column for it, or give --param %[2]s=VALUE", b.job.Skill.Name, p.Name)
+		}
+	}
+	return nil
+}
+
+// checkDerived fails if a value cannot be worked out from a row, or if that would take a question which nobody is there to answer.
+func (b *batch) checkDerived(r *row) error {
+	var values skill.Values
+	for _, p := range b.job.Skill.Parameters {
+		if !p.Derived() {
+			continue
+		} else if values == nil {
+			values, _ = b.values(r)
+		}
+		if _, given := values[p.Name]; given {
+			continue
+		}
+		if readings, err := p.Derive(values); err != nil {
+			return fmt.Errorf("%w; give it in a column", err)
+		} else if len(readings) > 1 && b.job.Policy.NoInput {
+			return fmt.Errorf("%s could be %s or %s; give it in a column", p.Name, skill.Quote(readings[0].Value), skill.Quote(readings[1].Value))
+		}
+	}
+	return nil
 }
 
 // checkRows gives a batch its rows, or refuses it with every bad one.
@@ -205,6 +245,10 @@ func (a *App) checkRows(b *batch, t *sheet.Table, params map[string]string) erro
 			r.Error = "it has no value for any parameter; fill it in, or delete it"
 		case heading:
 			r.Error = "it repeats the header; delete it"
+		case faults == nil:
+			if err := b.checkDerived(r); err != nil {
+				r.Error = err.Error()
+			}
 		}
 		if r.Error != "" && len(listed) < listedFaults {
 			listed = append(listed, fmt.Sprintf("row %d (line %d): %.300s", r.Row, t.Rows[i].Line, r.Error))
@@ -239,7 +283,7 @@ func (b *batch) readColumn(t *sheet.Table, column int, p skill.Param) ([]string,
 // cellValue checks a cell, and drops the parts of a moment that a spreadsheet adds and the field lacks.
 func cellValue(p skill.Param, text string) (string, error) {
 	switch trimmed := strings.TrimSpace(text); {
-	case trimmed == "" && derived(p):
+	case trimmed == "" && omissible(p):
 		return "", nil
 	case p.Secret() && text == "":
 		return "", fmt.Errorf("%s: the secret is empty", p.Name)
@@ -257,6 +301,9 @@ func cellValue(p skill.Param, text string) (string, error) {
 		text = strings.TrimSuffix(trimmed, "-01")
 	}
 	value, err := p.Normalize(text)
+	if err != nil && strings.TrimSpace(text) == "" {
+		return "", fmt.Errorf("%s: the cell is empty, and a %s is needed", p.Name, p.Type)
+	}
 	if (p.Type == skill.Time || p.Type == skill.DateTime) && strings.Count(value, ":") == 2 && (p.Example == nil || strings.Count(*p.Example, ":") < 2) {
 		value = strings.TrimSuffix(value, ":00")
 	}

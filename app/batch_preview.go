@@ -15,7 +15,19 @@ import (
 // previewed is how many rows an approval shows.
 const previewed = 3
 
-func (b *batch) allNotes() []string { return slices.Concat(b.notes, b.recalled) }
+// allNotes says what is ignored, assumed or skipped. It quotes no cell.
+func (b *batch) allNotes() []string {
+	notes := slices.Concat(b.notes, b.recalled)
+	for n, p := range b.columns {
+		if empty := b.numbers(func(r row) bool { return r.todo && r.cells[n] == "" }); empty != nil && !omissible(p) {
+			notes = append(notes, p.Name+" is left empty in "+rowList(empty))
+		}
+	}
+	if twins := b.numbers(func(r row) bool { return r.todo && r.kept.Nth > 0 }); twins != nil {
+		notes = append(notes, "the same as an earlier row, and run all the same: "+rowList(twins))
+	}
+	return notes
+}
 
 // approveBatch asks once for all the rows that are to be run. The status is empty if they may be.
 func (a *App) approveBatch(ctx context.Context, b *batch) (status, reason string, err error) {
@@ -62,16 +74,7 @@ func (b *batch) preview() safety.Request {
 	for _, name := range slices.Sorted(maps.Keys(b.fixed)) {
 		req.Details = append(req.Details, "In every row: "+showValue(*s.Param(name), b.fixed[name]))
 	}
-	notes := b.allNotes()
-	for n, p := range b.columns {
-		if empty := b.numbers(func(r row) bool { return r.todo && r.cells[n] == "" }); empty != nil && !derived(p) {
-			notes = append(notes, p.Name+" is left empty in "+rowList(empty))
-		}
-	}
-	if twins := b.numbers(func(r row) bool { return r.todo && r.kept.Nth > 0 }); twins != nil {
-		notes = append(notes, "the same as an earlier row, and run all the same: "+rowList(twins))
-	}
-	for _, note := range notes {
+	for _, note := range b.allNotes() {
 		req.Details = append(req.Details, "Note: "+note)
 	}
 	job := b.job

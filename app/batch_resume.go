@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,6 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/leap-app/leap/agent/replay"
@@ -27,20 +29,47 @@ type history struct {
 	untidy         bool     // a row has stopped midway, and may have left something in the form
 }
 
-// setKeys names each row by its values, so that it is known again wherever it
-// has moved. Secrets are left out, since a hash of one could be tried against guesses.
 func (b *batch) setKeys() {
-	seen := make(map[string]int, len(b.rows))
+	for i, key := range b.keys(nil) {
+		b.rows[i].kept.RowKey = key
+	}
+}
+
+// keys names each row by its values, but for some, so that it is known again wherever
+// it has moved. Secrets are left out, since a hash of one could be tried against guesses.
+func (b *batch) keys(without []string) []store.RowKey {
+	keys, seen := make([]store.RowKey, len(b.rows)), make(map[string]int, len(b.rows))
 	for i := range b.rows {
 		values, _ := b.values(&b.rows[i])
+		for _, name := range without {
+			delete(values, name)
+		}
 		var text []byte
 		for _, name := range slices.Sorted(maps.Keys(values)) {
 			text = append(append(append(append(text, name...), 0), values[name]...), 0)
 		}
 		key := shortHash(text)
-		b.rows[i].kept.RowKey = store.RowKey{Key: key, Nth: seen[key]}
+		keys[i] = store.RowKey{Key: key, Nth: seen[key]}
 		seen[key]++
 	}
+	return keys
+}
+
+// formerKeys maps the keys that the rows had before the skill gained its last
+// parameters, which a repair adds at the end, to those that they have now.
+func (b *batch) formerKeys() map[store.RowKey]store.RowKey {
+	former := map[store.RowKey]store.RowKey{}
+	var added []string
+	for _, p := range slices.Backward(b.job.Skill.Parameters[1:]) {
+		if omissible(p) || p.Secret() { // a row without it may be another row
+			continue
+		}
+		added = append(added, p.Name)
+		for i, key := range b.keys(added) {
+			former[key] = b.rows[i].kept.RowKey
+		}
+	}
+	return former
 }
 
 func shortHash(data []byte) string {
@@ -88,6 +117,7 @@ func (a *App) findEarlier(b *batch) (found store.Batch, kept []store.BatchRow, e
 	for _, r := range b.rows {
 		keys[r.kept.Key] = true
 	}
+	former := sync.OnceValue(b.formerKeys)
 	for _, same := range []bool{true, false} {
 		for _, earlier := range all {
 			if same != (earlier.Source == b.source) || !earlier.Unfinished && earlier.Digest != digest && !(same && b.each.Resume) {
@@ -96,6 +126,11 @@ func (a *App) findEarlier(b *batch) (found store.Batch, kept []store.BatchRow, e
 			rows, err := a.store.BatchRows(earlier.ID)
 			if err != nil {
 				return found, nil, err
+			}
+			for i, r := range rows {
+				if !keys[r.Key] {
+					rows[i].RowKey = cmp.Or(former()[r.RowKey], r.RowKey)
+				}
 			}
 			if slices.ContainsFunc(rows, func(r store.BatchRow) bool { return keys[r.Key] && (same || b.spent(r)) }) {
 				return earlier, rows, nil

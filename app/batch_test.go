@@ -32,12 +32,13 @@ type office struct {
 	desk  *mock.Desktop
 	form  *mock.Window
 	saved []string
+	wait  string // for an element or an effect
 	// onSave runs once a name is saved, and onName as one is typed.
 	onSave, onName func(name string)
 }
 
 func newOffice(t testing.TB, more ...skill.Param) *office {
-	o := &office{TB: t, home: t.TempDir(), dir: t.TempDir(), onSave: func(string) {}, onName: func(string) {}}
+	o := &office{TB: t, home: t.TempDir(), dir: t.TempDir(), wait: "300ms", onSave: func(string) {}, onName: func(string) {}}
 	name, team := mock.NewWidget(host.TextField, "Name"), mock.NewWidget(host.Choice, "Team")
 	save, said := mock.NewWidget(host.PushButton, "Save"), mock.NewWidget(host.Text, "Ready")
 	team.Options, team.Value = []string{"Red", "Blue"}, "Red"
@@ -93,7 +94,7 @@ func (o *office) names(names ...string) {
 }
 
 func (o *office) caller() api.Caller {
-	return api.Caller{Dir: o.dir, Env: []string{"LEAP_REPLAY_FIND_TIMEOUT=300ms", "LEAP_REPLAY_EFFECT_TIMEOUT=300ms"}}
+	return api.Caller{Dir: o.dir, Env: []string{"LEAP_REPLAY_FIND_TIMEOUT=" + o.wait, "LEAP_REPLAY_EFFECT_TIMEOUT=" + o.wait}}
 }
 
 // try runs a batch of staff.csv, unless it names another source, and approves it.
@@ -231,7 +232,7 @@ func TestBadTablesDoNothing(t *testing.T) {
 		"full name,birthday\nAnn,2031-04-09\n":                 `no column for born (columns that name no parameter are ignored: "birthday")`,
 		"full name,born,Full-Name\nAnn,2031-04-09,Bo\n":        "columns 1 and 3 both name",
 		"full name,born\nAnn,03/04/2031\n":                     "is ambiguous",
-		"full name,born,team\nAnn,2031-04-09,\n":               "team: name the option",
+		"full name,born,team\nAnn,2031-04-09,\n":               "team: the cell is empty",
 		"full name,born,x\nAnn,2031-04-09,\n,,Total\n":         "row 2 (line 3): it has no value",
 		"full name,born\nAnn,2031-04-09\nfull name,born\n":     "it repeats the header",
 		"Ann,2031-04-09\n":                                     "no header names a parameter",

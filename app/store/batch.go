@@ -85,3 +85,10 @@ func (s *Store) DeleteBatch(batch int64) error {
 func (s *Store) BeginRow(batch int64, row RowKey, run string) error {
 	return s.write(stmt("UPDATE batch_rows SET run = ?, status = 'running', committed = 0 WHERE batch = ? AND key = ? AND nth = ?", run, batch, row.Key, row.Nth))
 }
+
+// FollowRepair moves a batch's journal, and the skill's batches, to the version that one of its rows has made.
+func (r *Run) FollowRepair(hash string) error {
+	was := r.hash
+	r.hash = hash
+	return r.store.write(stmt("UPDATE batches SET hash = ? WHERE skill = ? AND hash = ?", hash, r.skill, was))
+}

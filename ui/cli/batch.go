@@ -92,7 +92,7 @@ func (c *cli) printBatch(w io.Writer, r *api.RunResult) {
 	if r.Note != "" {
 		fmt.Fprintln(w, printable("Note: "+r.Note))
 	}
-	if !r.OK {
+	if !r.OK && !r.Tried {
 		c.note("leap: %s", r.Error)
 	}
 	if r.Results != "" && slices.ContainsFunc(r.Rows, func(row api.RowResult) bool { return !row.OK() && row.Status != api.Uncertain }) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/url"
@@ -11,42 +12,29 @@ import (
 	"github.com/leap-app/leap/ui/view"
 )
 
-// The lines of the form's pop-up that says how often to run.
-const (
-	once = iota
-	eachCopied
-	eachInFile
-)
-
 // batchControls are the part of a form that makes its run a batch.
 func batchControls(p *palette) view.Widget {
 	each := p.request.Each
-	how := view.Widget{Kind: view.Pick, ID: "how", Options: []string{"Once", "For each row of the copied table", "For each row of a file"},
-		Select: func(i int) {
-			p.request.Each, p.problem, p.unfinished, p.focus = nil, "", false, ""
-			if i == eachCopied {
-				p.request.Each = &api.Each{Source: api.FromClipboard}
-			} else if i == eachInFile {
-				p.request.Each, p.focus = &api.Each{}, "table"
-			}
-			if (each == nil) != (i == once) { // a value that was meant for one run must not go into every row
-				clear(p.request.Params)
-			}
-		}}
+	check := func(id, text string, on bool, press func()) view.Widget {
+		return view.Line(view.Widget{Kind: view.Space, Width: captionWidth}, view.Widget{Kind: view.Check, ID: id, Text: text, On: on, Press: press}, view.Spring())
+	}
+	toggle := check("each", "Run for each row of a table", each != nil, func() {
+		if p.problem, p.unfinished, p.focus = "", false, ""; p.request.Each == nil {
+			p.request.Each, p.focus = &api.Each{}, "table"
+		} else {
+			p.request.Each = nil
+		}
+		clear(p.request.Params) // a value that was meant for one run must not go into every row
+	})
 	if each == nil {
-		return labelled("Run", how)
+		return view.Stack(toggle)
 	}
-	if how.Selected = eachInFile; each.Source == api.FromClipboard && p.focus != "table" {
-		how.Selected = eachCopied
-	}
-	check := func(id, text string, on *bool) view.Widget {
-		return view.Line(view.Widget{Kind: view.Space, Width: captionWidth}, view.Widget{Kind: view.Check, ID: id, Text: text, On: *on, Press: func() { *on = !*on }}, view.Spring())
-	}
-	return view.Stack(labelled("Run", how),
-		view.When(how.Selected == eachInFile, labelled("File", view.Widget{Kind: view.Field, ID: "table", Text: each.Source, Placeholder: "The path of a CSV, TSV, XLSX or JSON Lines file",
-			Change: func(text string) { each.Source, p.unfinished = text, false }})),
-		check("resume", "Skip rows that were done before", &each.Resume),
-		check("keep going", "Go on past a row that halts", &each.KeepGoing))
+	return view.Stack(toggle,
+		labelled("Table", view.Widget{Kind: view.Field, ID: "table", Text: each.Source, Placeholder: "The copied range",
+			Change: func(text string) { each.Source, p.unfinished = text, false }}),
+		view.Line(view.Widget{Kind: view.Space, Width: captionWidth}, view.Say(view.Small, "A CSV, TSV, XLSX or JSON Lines file's path. Leave it empty for the range that you have copied.").Upto(2).Growing()),
+		check("resume", "Skip rows that were done before", each.Resume, func() { each.Resume = !each.Resume }),
+		check("keep going", "Go on past a row that halts", each.KeepGoing, func() { each.KeepGoing = !each.KeepGoing }))
 }
 
 // columnControl is a parameter's control in a batch, where only what is typed goes for all rows.
@@ -55,6 +43,8 @@ func columnControl(param api.Parameter, values map[string]string) view.Widget {
 		Placeholder: "From its column, or one value for all rows", Change: func(text string) { values[param.Name] = text }}
 	if param.Secret {
 		w.Placeholder = "From its column, or the stored one"
+	} else if param.Derived != "" {
+		w.Placeholder = "From its column, or " + oneLine(param.Derived)
 	}
 	return w
 }
@@ -66,6 +56,7 @@ func asBatch(req api.RunRequest) api.RunRequest {
 	if u, err := url.Parse(each.Source); err == nil && u.Scheme == "file" {
 		each.Source = u.Path
 	}
+	each.Source = cmp.Or(each.Source, api.FromClipboard)
 	req.Each, req.Params = &each, maps.Clone(req.Params)
 	maps.DeleteFunc(req.Params, func(_, value string) bool { return value == "" })
 	return req

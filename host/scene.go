@@ -234,13 +234,23 @@ func (s *Scene) Hit(p Point) (hit int, sure bool) {
 			}
 			continue
 		}
-		if a, b := s.acts(i), s.acts(hit); a && b {
+		if a, b := s.acts(i), s.acts(hit); a && b && s.wraps(i, hit) {
+			continue
+		} else if a && b && s.wraps(hit, i) {
+			hit = i
+		} else if a && b {
 			hit, sure = i, s.Control(i) == s.Control(hit) || s.layer(i) == menuLayer
 		} else if a || !b && n.Bounds.Area() <= s.Nodes[hit].Bounds.Area() {
 			hit = i
 		}
 	}
 	return hit, sure
+}
+
+// wraps reports whether node i is text that flows round a control in its lines, so that its box covers that.
+func (s *Scene) wraps(i, other int) bool {
+	outer, inner := s.Control(i), s.Control(other)
+	return s.Nodes[i].Role == Text && outer != inner && s.Inside(inner, outer) && s.Inside(inner, s.Nodes[i].Parent)
 }
 
 const (

@@ -162,8 +162,11 @@ func (b *builder) set(st *skill.Step, a act, earlier []act) {
 	if value := host.Tidy(a.Text); el.Name == "" && el.Role != host.Radio && el.Label != value && (perceive.ReplaceWords(el.Label, value, "") != el.Label || strings.Contains(el.Label, perceive.Redacted)) {
 		el.Label = ""
 	}
-	if el.Name == "" && strings.Count(el.Label, " ") >= maxNameWords && el.Role.IsText() && el.ID != "" && !locate.Generated(el.ID) {
+	if el.Name == "" && strings.Count(el.Label, " ") >= maxNameWords && el.Role != host.Radio && el.Role != host.Checkbox && el.ID != "" && !locate.Generated(el.ID) {
 		el.Label = "" // a sentence that happens to stand there
+	}
+	if value := host.Tidy(a.Text); el.Role == host.Radio && strings.Count(el.Group, " ") >= maxNameWords-1 && perceive.ReplaceWords(el.Group, value, "") != el.Group {
+		el.Group = ""
 	}
 	st.Target = b.target(&el, a.Twins, a.Around)
 	switch {

@@ -143,7 +143,7 @@ func (b *builder) row(el *host.Element, twins int) skill.Template {
 	cells, searched := strings.Split(el.Row, host.RowSeparator), false
 	for i, cell := range cells {
 		t := b.withValues(cell, false)
-		if len(t.Names()) == 0 {
+		if len(t.Names()) == 0 || el.Loose && len(strings.Fields(t.Words())) >= maxNameWords-1 { // a sentence is no record
 			t = skill.AnyText
 		}
 		cells[i], searched = string(t), searched || t != skill.AnyText

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/host"
@@ -12,9 +13,12 @@ import (
 // read takes the text that the person copied from where they copied it, and
 // leaves the clipboard alone.
 func (r *run) read(st *skill.Step, v view) error {
-	whole := strings.TrimSpace(v.target.Element.Value)
-	if i := slices.IndexFunc(v.scene.Lines(), func(l host.Line) bool { return l.Node == v.target.Node }); i >= 0 {
-		whole = v.scene.Lines()[i].Text
+	whole := textAt(v.scene, v.target.Node)
+	if r.unanswered && r.lastPage != nil && !r.DryRun {
+		var err error
+		if whole, err = r.readAnswer(st, v); err != nil {
+			return err
+		}
 	}
 	text, ok := between(whole, st.Before, st.After, r.known)
 	if !ok || text == "" {
@@ -22,6 +26,35 @@ func (r *run) read(st *skill.Step, v view) error {
 	}
 	r.known[st.Into] = text
 	return nil
+}
+
+func textAt(scene *host.Scene, node int) string {
+	if i := slices.IndexFunc(scene.Lines(), func(l host.Line) bool { return l.Node == node }); i >= 0 {
+		return scene.Lines()[i].Text
+	}
+	return strings.TrimSpace(scene.Nodes[node].Value)
+}
+
+// readAnswer reads after a step that has shown no effect. The text may be its
+// answer, so one that is as it was before that step gets the time to change.
+func (r *run) readAnswer(st *skill.Step, v view) (text string, err error) {
+	before, began := r.lastPage.Find(v.target.Element.Ref), time.Now()
+	for {
+		if text = textAt(v.scene, v.target.Node); before < 0 || text != "" && text != textAt(r.lastPage, before) {
+			return text, nil
+		}
+		if time.Since(began) > r.Timeouts.Effect || text != "" && time.Since(began) > staleMessageWait {
+			r.unverified = skill.Quote(shorten(text)) + " was there before the last step, so it may be an earlier answer"
+			return text, nil
+		}
+		time.Sleep(answerTime)
+		if r.recent = nil; r.ctx.Err() != nil {
+			return "", r.ctx.Err()
+		}
+		if v, err = r.find(st); err != nil {
+			return "", err
+		}
+	}
 }
 
 // between returns the part of text that lies between two patterns.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,19 +73,22 @@ func TestAPartOfCopiedTextAndItsAmbiguity(t *testing.T) {
 }
 
 func TestASkillReturnsWhatItReads(t *testing.T) {
-	const app = `<form onsubmit="total.value = 7 * this.elements.order.value; return false"><label>Order <input name=order></label> <button>Look up</button></form>
+	const app = `<form onsubmit="setTimeout(() => total.value = 7 * this.elements.order.value, 600); return false"><label>Order <input name=order></label> <button>Look up</button></form>
 		<label>Total <input id=total readonly></label>`
 	u := newUser(t)
 	site := u.serve(app)
 	u.teach(func() {
 		u.Fill(host.TextField, "Order", "110")
 		u.Click(host.PushButton, "Look up")
+		u.Await("the total", func(s *host.Scene) bool {
+			return slices.ContainsFunc(s.Nodes, func(n host.Node) bool { return n.Value == "770" })
+		})
 		u.Click(host.Text, "Total")
 		u.Key("ctrl+a", "ctrl+c")
 	})
 	u.change(site, app)
 	for order, want := range map[string]string{"30": "210", "41": "287"} {
-		if r, _ := u.try("order=" + order); !r.OK || r.Output != want || r.Values["total"] != want {
+		if r, _ := u.try("order=" + order); !r.OK || r.Output != want || r.Values["copied_total"] != want {
 			t.Fatalf("want %s: %+v", want, r)
 		}
 	}

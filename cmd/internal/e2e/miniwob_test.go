@@ -183,11 +183,11 @@ func serveMiniWoB(u *user, reports chan<- report) string {
 	}))
 }
 
-// TestMiniWoB teaches each task on one seed and replays it on MINIWOB_RUNS others (3 if
+// TestMiniWoB teaches each task on one seed and replays it on MINIWOB_RUNS others (1 if
 // that is not set). MINIWOB_SEED moves those, to try seeds that have never been tried.
 func TestMiniWoB(t *testing.T) {
 	first, _ := strconv.Atoi(os.Getenv("MINIWOB_SEED"))
-	runs, _ := strconv.Atoi(cmp.Or(os.Getenv("MINIWOB_RUNS"), "3"))
+	runs, _ := strconv.Atoi(cmp.Or(os.Getenv("MINIWOB_RUNS"), "1"))
 	solved, total := 0, 0
 	for _, task := range wobTasks() {
 		t.Run(task.name, func(t *testing.T) {

@@ -9,6 +9,10 @@ import (
 // ErrTaken means that another app, or the system, has a hotkey.
 var ErrTaken = errors.New("another app has that shortcut")
 
+// ErrUnsure marks the failure of an action that may have happened all the same.
+// Only its effect can tell, and it must not be sent again on a guess.
+var ErrUnsure = errors.New("the action may have happened all the same, so look before you run it again")
+
 // A Catcher takes keys before the front app gets them.
 //
 // In both methods only a fresh press by the person counts: not a key that was
@@ -77,7 +81,4 @@ type Outlook struct {
 	Front bool
 	// Opens says that a press will open a window.
 	Opens bool
-	// Checked says that the caller will look for the effect. An action that may
-	// or may not have happened is then no error.
-	Checked bool
 }

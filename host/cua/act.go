@@ -31,7 +31,7 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 	case host.PressKey, host.Type:
 		return h.keyboard(ctx, w, a)
 	case host.SetValue:
-		return h.setValue(ctx, w, a)
+		return h.write(ctx, a.Ref, a.Text)
 	}
 	defer h.keep(focus{})
 	switch a.Verb {
@@ -67,13 +67,13 @@ func (h *Host) byToken(ctx context.Context, w host.Window, el host.Element, tool
 		slog.Info("an action goes round cua-driver", "tool", tool, "role", el.Role, "why", err)
 		return false, nil
 	}
-	return err == nil || errors.Is(err, errUnsure), err
+	return err == nil || errors.Is(err, host.ErrUnsure), err
 }
 
-// excuse drops the doubt about an action whose effect the caller will look for.
-// It is never sent again: that look decides.
-func (h *Host) excuse(err error, readBack bool) error {
-	if errors.Is(err, errUnsure) && (readBack || h.foreseen().Checked) {
+// excuse drops the doubt about an action on a control that the caller reads back.
+// It is never sent again: that reading decides.
+func excuse(err error, readBack bool) error {
+	if errors.Is(err, host.ErrUnsure) && readBack {
 		slog.Warn("an action of cua-driver's is in doubt, and its effect will tell", "error", err)
 		return nil
 	}
@@ -82,7 +82,7 @@ func (h *Host) excuse(err error, readBack bool) error {
 
 func (h *Host) press(ctx context.Context, w host.Window, el host.Element) (sent bool, err error) {
 	sent, err = h.byToken(ctx, w, el, "click", args{"delivery_mode": "background"})
-	return sent, h.excuse(err, el.Role == host.Checkbox || el.Role == host.Radio)
+	return sent, excuse(err, el.Role == host.Checkbox || el.Role == host.Radio)
 }
 
 func (h *Host) invoke(ctx context.Context, w host.Window, a host.Action) error {
@@ -94,17 +94,6 @@ func (h *Host) invoke(ctx context.Context, w host.Window, a host.Action) error {
 		if sent, err := h.press(ctx, w, el); sent || err != nil {
 			return err
 		}
-	}
-	return h.Host.Do(ctx, a)
-}
-
-func (h *Host) setValue(ctx context.Context, w host.Window, a host.Action) error {
-	el, err := h.Host.Read(ctx, a.Ref)
-	if err != nil {
-		return err
-	}
-	if sent, err := h.write(ctx, w, el, a.Text); sent || err != nil {
-		return err
 	}
 	return h.Host.Do(ctx, a)
 }

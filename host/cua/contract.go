@@ -30,7 +30,6 @@ func needs() []string {
 		"check_permissions",
 		"get_window_state pid window_id include_screenshot max_elements max_depth timeout_ms",
 		"click pid window_id element_token delivery_mode",
-		"set_value pid window_id element_token value",
 		"type_text pid window_id element_token text delivery_mode",
 		"press_key pid window_id key modifiers delivery_mode",
 	}
@@ -120,8 +119,8 @@ func staleCodes() []string { return []string{"stale_element_token", "invalid_ele
 func noRoute(err error) bool { return refusedAs(err, noRouteCodes()...) }
 
 func noRouteCodes() []string {
-	return []string{"background_unavailable", "set_value_unavailable", "same_pid_keyboard_ambiguity", "window_not_key",
-		"window_owner_pid_mismatch", "file_name_needs_rename"}
+	return []string{"background_unavailable", "same_pid_keyboard_ambiguity", "window_not_key",
+		"window_owner_pid_mismatch"}
 }
 
 // call calls a tool and decodes its answer into result, which may be nil. If

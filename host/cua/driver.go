@@ -110,9 +110,6 @@ func (d *Driver) read(ctx context.Context, path, tool string, in args, result an
 	return cmp.Or(ctx.Err(), err)
 }
 
-// errUnsure marks the failure of an action that may have happened all the same.
-var errUnsure = errors.New("the action may have happened all the same, so look before you run it again")
-
 // act calls a tool that acts, once. It does not give up on a call when ctx
 // ends: a driver that is killed in the middle of one may leave a key held down.
 func (d *Driver) act(ctx context.Context, path, tool string, in args) error {
@@ -127,5 +124,5 @@ func (d *Driver) act(ctx context.Context, path, tool string, in args) error {
 	if f, ok := errors.AsType[*failure](err); err == nil || ok && f.refused {
 		return err
 	}
-	return fmt.Errorf("%w; %w", err, errUnsure)
+	return fmt.Errorf("%w; %w", err, host.ErrUnsure)
 }

@@ -45,7 +45,7 @@ func (s *hands) expect(keys int, click host.Rect) (done func(error)) {
 	return func(err error) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.until = time.Now().Add(echoWait); err != nil && !errors.Is(err, errUnsure) {
+		if s.until = time.Now().Add(echoWait); err != nil && !errors.Is(err, host.ErrUnsure) {
 			s.keys, s.click = max(s.keys-keys, 0), host.Rect{}
 		}
 	}

@@ -96,7 +96,7 @@ func (h *Host) keyboard(ctx context.Context, w host.Window, a host.Action) error
 		inBackground = h.post
 	}
 	if sent, err := inBackground(ctx, w, f, a); sent || err != nil {
-		return h.excuse(err, f.edits(a))
+		return excuse(err, f.edits(a))
 	}
 	moved, err := h.forward(ctx, w, false)
 	if err == nil {
@@ -105,7 +105,7 @@ func (h *Host) keyboard(ctx context.Context, w host.Window, a host.Action) error
 	if err != nil {
 		return err
 	}
-	return h.excuse(h.send(ctx, w, a), f.edits(a))
+	return excuse(h.send(ctx, w, a), f.edits(a))
 }
 
 // aim sees to it that a key for a window that is in front goes where the caller
@@ -133,12 +133,12 @@ func (h *Host) aim(ctx context.Context, w host.Window, f focus, a host.Action, m
 	if f.caret == "" {
 		return nil
 	}
-	return h.excuse(h.send(ctx, w, host.Action{Verb: host.PressKey, Key: f.caret}), true)
+	return excuse(h.send(ctx, w, host.Action{Verb: host.PressKey, Key: f.caret}), true)
 }
 
 // draft edits a native field on X11 without keys, which reach only the front
 // window there. It works out the text that they would leave, and sets that.
-func (h *Host) draft(ctx context.Context, w host.Window, f focus, a host.Action) (sent bool, err error) {
+func (h *Host) draft(ctx context.Context, _ host.Window, f focus, a host.Action) (sent bool, err error) {
 	if !f.owed || !f.edits(a) {
 		return false, nil
 	}
@@ -168,18 +168,19 @@ func (h *Host) draft(ctx context.Context, w host.Window, f focus, a host.Action)
 	default:
 		text += "\n"
 	}
-	return h.write(ctx, w, el, text)
+	return true, h.write(ctx, el.Ref, text)
 }
 
-// write sets a field's text. The driver's own typing is not used for it: from
-// behind it drops characters, or picks a field by itself.
-func (h *Host) write(ctx context.Context, w host.Window, el host.Element, text string) (sent bool, err error) {
-	sent, err = h.byToken(ctx, w, el, "set_value", args{"value": text})
-	if f := h.focused(); sent && f.owed && f.ref == el.Ref {
+// write sets a field's text natively, which needs neither the pointer nor the front.
+// The driver's set_value also activates the field, and so sends its dialog; its
+// typing from behind drops characters.
+func (h *Host) write(ctx context.Context, field host.Ref, text string) error {
+	err := h.Host.Do(ctx, host.Action{Verb: host.SetValue, Ref: field, Text: text})
+	if f := h.focused(); err == nil && f.owed && f.ref == field {
 		f.written, f.caret = text, toEnd
 		h.keep(f)
 	}
-	return sent, h.excuse(err, true)
+	return err
 }
 
 // post sends text or a plain key to a Mac's window, wherever that is. Shortcuts

@@ -40,7 +40,7 @@ func (h *Host) token(ctx context.Context, w host.Window, el host.Element) (strin
 	var state struct{ Elements []entry }
 	err = h.driver.read(ctx, h.path, "get_window_state", args{"pid": w.PID, "window_id": w.ID, "include_screenshot": false,
 		"max_elements": maxElements, "max_depth": maxDepth, "timeout_ms": walkMillis}, &state)
-	if err != nil && !noRoute(err) {
+	if _, answered := errors.AsType[*failure](err); err != nil && !answered { // a window that it cannot read has no tokens
 		return "", err
 	}
 	// That can take a second, in which a list may have moved up by a row.

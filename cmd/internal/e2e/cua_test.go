@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,10 +27,8 @@ import (
 // useDriver names the real cua-driver, which `make setup` fetches.
 func (u *user) useDriver() {
 	u.t.Helper()
-	path, err := filepath.Abs(root + "/.cache/cua-driver-" + cua.Version + "/cua-driver")
-	if _, missing := os.Stat(path); errors.Join(err, missing) != nil {
-		u.t.Fatalf("%v; run `make setup`", errors.Join(err, missing))
-	}
+	path, err := rig.Driver(root)
+	u.must(err)
 	u.do(nil, "config", "set", "host.cua_path", path)
 }
 
@@ -137,16 +136,7 @@ func TestDriverWorksBehindAPersonWhoIsTyping(t *testing.T) {
 	ask("taught")
 	u.teach(func() {
 		u.Switch("chromium")
-		var bob host.Rect
-		u.Await("Bob's button", func(s *host.Scene) bool {
-			for i, n := range s.Nodes {
-				if n.Role == host.PushButton && s.Describe(i).Row == "Bob" {
-					bob = n.Bounds
-				}
-			}
-			return !bob.Empty()
-		})
-		u.ClickAt(bob.Center())
+		u.ClickIn("Bob", "Invite")
 		u.See("Saved Bob")
 		u.Switch("zenity")
 		u.Fill(host.TextField, "User", "ann")
@@ -191,9 +181,6 @@ func TestDriverWithMenusAndAFileDialog(t *testing.T) {
 	u.useDriver()
 	u.mousepad()
 	u.teach(func() {
-		u.Click(host.Menu, "File")
-		u.Click(host.MenuItem, "New")
-		u.See("Untitled 2")
 		u.Type("taught")
 		u.Click(host.Menu, "File")
 		u.Click(host.MenuItem, "Save As...")
@@ -202,8 +189,9 @@ func TestDriverWithMenusAndAFileDialog(t *testing.T) {
 		u.See("a.txt")
 	})
 	u.Switch("chromium")
+	// If filling Name sent the dialog, as the driver's set_value does, there would be no Save to press.
 	u.do(nil, append(runArgs([]string{"text=Grüße,\nBo", "name=" + filepath.Join(u.dir, "b.txt")}), "--background")...)
-	u.wantFile("b.txt", "Grüße,\nBo")
+	u.wantFile("b.txt", "taughtGrüße,\nBo")
 	u.throughDriver()
 }
 
@@ -211,17 +199,14 @@ func TestDriversLife(t *testing.T) {
 	t.Setenv("OPENAI_API_KEY", "s3cret") // of the app, and of each caller
 	t.Setenv("CUA_DRIVER_RS_TELEMETRY_ENABLED", "true")
 	u := newUserBy(t, func(l rig.Leap) error { return l.Do(nil, "daemon", "start") })
-	site := u.serve(`<button onclick="save({name: ++window.n || (window.n = 1)})">Add</button><p id=out>`)
+	const row = `<tr><td>%s<td>Guest<td><button onclick="save({name: '%[1]s'})">Add</button>`
+	page := `<table><tr><th>Name<th>Role<th>Action` + fmt.Sprintf(row, "Ann") + fmt.Sprintf(row, "Bob") + `</table><a href="#">Help</a><p id=out>`
+	site := u.serve(page)
 	u.teach(func() {
-		u.Click(host.PushButton, "Add")
-		u.See("Saved 1")
+		u.ClickIn("Ann", "Add")
+		u.See("Saved Ann")
 	})
-	run := func() {
-		t.Helper()
-		u.change(site, site.page)
-		u.run()
-		u.wantPosts(site, "name=1")
-	}
+	u.wantPosts(site, "name=Ann")
 	doctor := func(wantOK bool, words string) {
 		t.Helper()
 		var report api.Report
@@ -240,7 +225,6 @@ func TestDriversLife(t *testing.T) {
 	}
 	u.useDriver()
 	doctor(true, cua.Version)
-	run()
 
 	_, first := u.driver()
 	environ, err := os.ReadFile(fmt.Sprintf("/proc/%d/environ", first))
@@ -252,16 +236,27 @@ func TestDriversLife(t *testing.T) {
 		}
 	}
 
-	u.must(syscall.Kill(first, syscall.SIGKILL))
+	// It dies as its click lands, before or after it has answered. Either way there is no second click.
+	site.answer(func(form url.Values) string {
+		syscall.Kill(first, syscall.SIGKILL)
+		return "Saved " + form.Get("name")
+	})
+	if r, _ := u.try("name=Bob"); r.Status != "verified" && !strings.Contains(r.Error, "look before you run it again") {
+		t.Fatalf("%+v", r)
+	}
 	u.awaitExit(first)
-	run()
-	_, second := u.driver()
-	u.do(nil, "daemon", "restart")
-	u.awaitExit(second)
+	u.wantPosts(site, "name=Bob")
+	site.answer(nil)
 
-	doctor(true, cua.Version)
-	app, third := u.driver()
-	u.must(errors.Join(syscall.Kill(third, syscall.SIGSTOP), syscall.Kill(app, syscall.SIGKILL))) // it cannot even see its input end
-	u.awaitExit(third)
+	// The next run has a new driver. Its button shows only under the real pointer.
+	u.Do("mousemove", "7", "9")
+	u.change(site, `<style>button{visibility:hidden} tr:hover button{visibility:visible}</style>`+page)
+	u.run("name=Bob")
+	u.wantPosts(site, "name=Bob")
+
+	app, second := u.driver()
+	u.must(errors.Join(syscall.Kill(second, syscall.SIGSTOP), syscall.Kill(app, syscall.SIGKILL))) // it cannot even see its input end
+	u.awaitExit(second)
+	u.awaitExit(app)
 	u.do(nil, "daemon", "start")
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/leap-app/leap/agent/replay"
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/host"
@@ -111,4 +112,22 @@ func TestResumeOnceTheSkillTakesAnotherValue(t *testing.T) {
 	o.refused(api.Each{}, "unfinished batch")
 	o.run(api.Each{Resume: true}, "verified verified verified")
 	o.wantSaved("Ann", "Bo", "Cy")
+}
+
+func TestOnlyAPinnedValueIsAddedToLaterRowsUnseen(t *testing.T) {
+	s := &skill.Skill{Name: "enter", Parameters: []skill.Param{{Name: "name"}, {Name: "note", Optional: true}, {Name: "room", Example: new("1"), Pinned: true}}}
+	b := &batch{errand: &errand{job: replay.Job{Skill: s}}, columns: s.Parameters[:1], fixed: skill.Values{}}
+	if err := b.bindAdded(); err != nil || len(b.fixed) != 1 || b.fixed["room"] != "1" {
+		t.Errorf("every row gets %v (%v)", b.fixed, err)
+	}
+	s.Parameters = append(s.Parameters, skill.Param{Name: "desk", Example: new("2")})
+	if err := b.bindAdded(); err == nil || !strings.Contains(err.Error(), "--param desk=VALUE") {
+		t.Errorf("every row gets %v (%v)", b.fixed, err)
+	}
+}
+
+func TestALoopTakesNoTable(t *testing.T) {
+	if err := checkTerms(&skill.Skill{Loop: &skill.Loop{}}, api.RunRequest{Each: &api.Each{}}); err == nil || !strings.Contains(err.Error(), "without --each") {
+		t.Error(err)
+	}
 }

@@ -342,9 +342,10 @@ func TestResume(t *testing.T) {
 	}
 }
 
-// BenchmarkBatchCheck times all that comes before the approval, for 10,000 rows of 6 columns.
+// BenchmarkBatchCheck times all that comes before the approval, for 10,000 rows of 6 columns and a value that is worked out.
 func BenchmarkBatchCheck(b *testing.B) {
-	o := newOffice(b, skill.Param{Name: "email", Type: skill.Email}, skill.Param{Name: "born", Type: skill.Date}, skill.Param{Name: "pay", Type: skill.Number})
+	o := newOffice(b, skill.Param{Name: "email", Type: skill.Email}, skill.Param{Name: "born", Type: skill.Date}, skill.Param{Name: "pay", Type: skill.Number},
+		skill.Param{Name: "surname", Type: skill.Text, From: []string{"full_name"}, Rule: "$1.word(-1).upper()", Rivals: []string{"$1.word(2)"}})
 	text, book := []byte("Full name;Team;Email;Born;Pay;Notes\n"), excelize.NewFile()
 	o.must(book.SetSheetRow("Sheet1", "A1", &[]string{"Full name", "Team", "Email", "Born", "Pay", "Notes"}))
 	for i := range 10_000 {

@@ -55,7 +55,7 @@ lint:
 	.cache/bin/actionlint .github/workflows/*.yml
 
 bench: linux-only ## measure replay and the windows on a private desktop
-	@$(SETUP) run
+	@$(SETUP) bench
 	@$(MAKE) --no-print-directory build
 	$(DESKTOP) bin/leap-bench replay
 	$(DESKTOP) bin/leap-bench windows

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -44,6 +45,7 @@ type Options struct {
 	Hindrances        func(watching bool) []string
 	ExcludeFromBackup func(dir string) error
 	SelfTest          SelfTest
+	OnBattery         func() bool
 }
 
 // App is a profile's running service. Its methods are safe for concurrent use.
@@ -58,6 +60,8 @@ type App struct {
 	events   broker
 	practice *mock.Desktop
 	recorder recorder
+	copilot  assistant
+	mining   atomic.Int64 // how long routines last took to find, as a time.Duration
 	driver   cua.Driver
 
 	stir       chan struct{} // wakes upkeep
@@ -119,7 +123,9 @@ func Open(opts Options) (a *App, err error) {
 	a.recorder.on.Store(missing == nil)
 	ctx, cancel := context.WithCancel(context.Background())
 	var upkeep sync.WaitGroup
+	a.copilot.bell = make(chan struct{}, 1)
 	upkeep.Go(func() { a.upkeep(ctx) })
+	upkeep.Go(func() { a.assist(ctx) })
 	a.stopUpkeep = func() { cancel(); upkeep.Wait() }
 	return a, nil
 }

@@ -242,7 +242,7 @@ func lookFirst(row int) string {
 	return fmt.Sprintf("look in the app, and if it is not there add --resume --redo %d", row)
 }
 
-// unrecorded is the journal of steps that change nothing.
+// unrecorded is the journal of steps that commit nothing.
 type unrecorded struct{}
 
 func (unrecorded) Begin(int, string, bool) error { return nil }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode/utf8"
 
@@ -21,15 +22,19 @@ const (
 
 // hint is the one hint that is showing.
 type hint struct {
-	id      string
-	outcome chan string // holds one; the first counts
+	id, key string
+	desk    host.Host
+	ended   atomic.Bool
+	outcome chan string // holds one
 }
 
-func (h *hint) end(outcome string) {
-	select {
-	case h.outcome <- outcome:
-	default:
+// end reports whether the hint was still showing.
+func (h *hint) end(outcome string) bool {
+	if h.ended.Swap(true) {
+		return false
 	}
+	h.outcome <- outcome
+	return true
 }
 
 // Hint shows a ghost hint until it is accepted, dismissed or overtaken, or its time is up.
@@ -59,15 +64,21 @@ func (a *App) Hint(ctx context.Context, c api.Caller, req api.Hint) (api.HintEnd
 		return api.HintEnd{}, err
 	}
 
-	h := &hint{req.ID, make(chan string, 1)}
+	outcome, err := a.showHint(ctx, desk, req, lasts, func() bool { return true })
+	return api.HintEnd{ID: req.ID, Outcome: outcome}, err
+}
+
+// showHint shows a hint for as long as holds says that it should, and returns its outcome.
+func (a *App) showHint(ctx context.Context, desk host.Host, req api.Hint, lasts time.Duration, holds func() bool) (string, error) {
+	h := &hint{id: req.ID, key: req.Key, desk: desk, outcome: make(chan string, 1)}
 	ctx, cancel := context.WithTimeout(ctx, lasts)
 	defer cancel()
 	if err := desk.Input().Start(ctx, func(e host.Event) {
 		if !slices.Contains([]host.EventKind{host.PointerMove, host.PointerUp, host.KeysShown}, e.Kind) {
 			h.end(api.HintDropped)
 		}
-	}); err != nil {
-		return api.HintEnd{}, err
+	}); err != nil || !holds() {
+		return api.HintDropped, err
 	}
 	a.mu.Lock()
 	if a.hint != nil {
@@ -76,24 +87,32 @@ func (a *App) Hint(ctx context.Context, c api.Caller, req api.Hint) (api.HintEnd
 	a.hint = h
 	a.events.publish(api.Event{Kind: api.HintShown, Hint: &req})
 	a.mu.Unlock()
-	end := api.HintEnd{ID: h.id, Outcome: api.HintExpired}
-	select {
-	case end.Outcome = <-h.outcome:
-	case <-ctx.Done():
+	for {
+		select {
+		case outcome := <-h.outcome:
+			a.events.publish(api.Event{Kind: api.HintEnded, Hint: &req, Text: outcome})
+			return outcome, nil
+		case <-ctx.Done():
+			h.end(api.HintExpired)
+		case <-time.After(lookEvery):
+			if !holds() {
+				h.end(api.HintDropped)
+			}
+		}
 	}
-	a.events.publish(api.Event{Kind: api.HintEnded, Hint: &req, Text: end.Outcome})
-	return end, nil
 }
 
-// EndHint says what became of a hint. One that has ended already stays as it ended.
+// EndHint says what became of a hint. One that has ended already stays as it ended,
+// and a Tab that was caught for it meanwhile goes to the app after all.
 func (a *App) EndHint(end api.HintEnd) error {
-	if !slices.Contains([]string{api.HintAccepted, api.HintDismissed, api.HintDropped}, end.Outcome) {
-		return failure(api.Usage, "a hint is accepted, dismissed or dropped, not %q", end.Outcome)
+	if !slices.Contains([]string{api.HintAccepted, api.HintDismissed, api.HintDropped, api.HintNever}, end.Outcome) {
+		return failure(api.Usage, "a hint is accepted, dismissed, dropped or never, not %q", end.Outcome)
 	}
 	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.hint != nil && a.hint.id == end.ID {
-		a.hint.end(end.Outcome)
+	h := a.hint
+	a.mu.Unlock()
+	if h != nil && h.id == end.ID && !h.end(end.Outcome) && end.Outcome == api.HintAccepted {
+		a.passOn(h.desk, h.key)
 	}
 	return nil
 }
@@ -115,11 +134,15 @@ func caret(ctx context.Context, desk host.Host) (*api.Rect, error) {
 	if i < 0 || scene.Nodes[i].Role == host.Password {
 		return nil, failure(api.Failed, "no element that a hint may be shown beside has the keyboard")
 	}
-	el := scene.Nodes[i].Element
+	return caretIn(ctx, desk, scene.Nodes[i].Element), nil
+}
+
+// caretIn returns where text would be typed in an element or, failing that, its bounds.
+func caretIn(ctx context.Context, desk host.Host, el host.Element) *api.Rect {
 	if reader, ok := host.Ability[host.CaretReader](desk); ok && el.Role.IsText() {
 		if at, err := reader.Caret(ctx, el.Ref); err == nil && at.H > 0 && el.Bounds.Has(at.Center()) {
-			return (*api.Rect)(&at), nil
+			return (*api.Rect)(&at)
 		}
 	}
-	return (*api.Rect)(&el.Bounds), nil
+	return (*api.Rect)(&el.Bounds)
 }

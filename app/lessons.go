@@ -34,7 +34,7 @@ func (a *App) learn(trajectory, name, goal string, timeline []perceive.Entry, af
 	}
 	save, why := a.replace, "taught in "+trajectory
 	history, _ := a.SkillHistory(name) // a new skill has none, and saving reports any other fault
-	if earlier, err := a.library.Get(name); err == nil && !afresh {
+	if earlier, err := a.library.Get(name); err == nil && !afresh && !picture.BySight(earlier) && !picture.BySight(lesson.Skill) {
 		if merged, same := learn.Merge(earlier, lesson); same {
 			lesson, save, why = merged, a.install, "taught again in "+trajectory
 			lesson.Warnings = append(lesson.Warnings, fmt.Sprintf("it adds to the earlier %s; `leap skills diff %[1]s` shows what changed", name))

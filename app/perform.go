@@ -137,7 +137,11 @@ func (a *App) watchShowing(e *errand) replay.Watcher {
 		if err := opts.Rules.Set(privacyRules(e.cfg, nil)); err != nil {
 			return nil, err
 		}
-		session, err := perceive.Start(e.host, opts)
+		desk := e.host
+		if behind, ok := host.Ability[host.Background](desk); ok {
+			desk = behind.Unwrap()
+		}
+		session, err := perceive.Start(desk, opts)
 		if err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,6 +27,10 @@ const (
 	maxHistory = 200_000 // actions
 	pruneEvery = 10 * time.Minute
 
+	// Front ends are told to look for routines when the person rests, and no more often than mining deserves.
+	routinePause = 2 * time.Second
+	miningRest   = 200 // times as long as it last took
+
 	historyDir   = "history"
 	recordSwitch = "on" // in historyDir; exists while Record is on
 )
@@ -34,35 +39,18 @@ const (
 // so that backups can leave it out.
 type recorder struct {
 	on, paused atomic.Bool
+	watching   atomic.Pointer[watching] // nil while there is no session
 
-	mu      sync.Mutex     // guards the rest, and serialises changes to on
-	history *store.History // nil until it is needed
-	session *perceive.Session
-	rules   *perceive.Rules
-	release func()
-	began   time.Time
-	length  atomic.Int64 // of the session's timeline
-	pruned  time.Time
-}
-
-// openHistory opens Record's database. Unless create is set, it is nil if there is none. r.mu must be held.
-func (a *App) openHistory(create bool) (*store.History, error) {
-	r, dir := &a.recorder, a.opts.Profile.Path(historyDir)
-	if _, err := os.Stat(dir); r.history != nil || errors.Is(err, fs.ErrNotExist) && !create {
-		return r.history, nil
-	}
-	// The tag is the Cache Directory Tagging Specification's, which restic, borg and tar know.
-	err := os.MkdirAll(dir, 0o700)
-	if err == nil {
-		err = atomicfile.Write(dir+"/CACHEDIR.TAG", []byte("Signature: 8a477f597d28d172789f06886806bc55\n"))
-	}
-	if err == nil && a.opts.ExcludeFromBackup != nil {
-		err = a.opts.ExcludeFromBackup(dir)
-	}
-	if err == nil {
-		r.history, err = store.OpenHistory(dir + "/history.db")
-	}
-	return r.history, err
+	mu        sync.Mutex     // guards the rest, and serialises changes to on
+	history   *store.History // nil until it is needed
+	session   *perceive.Session
+	rules     *perceive.Rules
+	release   func()
+	began     time.Time
+	length    atomic.Int64 // of the session's timeline
+	pruned    time.Time
+	mined     time.Time // when front ends were last told to look for routines
+	announced int       // the version of the copilot's memory then
 }
 
 // SetRecord switches Record on or off, for later launches too. If it cannot watch, it stays off.
@@ -108,7 +96,7 @@ func (a *App) Pause(pause bool) (api.Status, error) {
 // and with what else has the desktop. r.mu must be held.
 func (a *App) alignRecording() error {
 	r := &a.recorder
-	if !r.on.Load() || r.paused.Load() || len(a.desktop) > 0 {
+	if !r.on.Load() || r.paused.Load() || len(a.desktop) > 0 && !a.copilot.acting.Load() {
 		r.stop()
 		return nil
 	}
@@ -136,26 +124,34 @@ func (a *App) alignRecording() error {
 	if r.rules = (&perceive.Rules{}); r.rules.Set(privacyRules(cfg, nil)) != nil {
 		return errors.New("a privacy rule is wrong; see `leap config show privacy.rules`")
 	}
-	if r.release, err = a.claim(h); err != nil {
+	unclaim, err := a.claim(h)
+	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithCancel(context.Background())
+	r.release = func() { cancel(); unclaim() }
 	segment := newID()
 	r.length.Store(0)
 	r.began = time.Now()
-	r.session, err = perceive.Start(h, perceive.Options{Background: true, Rules: r.rules, HideSecureKeys: cfg.Bool(config.HideSecureKeys),
-		Save: func(c perceive.Change) error {
-			r.length.Store(int64(c.From + len(c.Entries)))
-			return history.Save(segment, c)
-		}})
+	if err = errors.Join(h.Input().Start(ctx, a.copilot.hear), h.Copies().Start(ctx, a.copilot.hear)); err == nil {
+		r.session, err = perceive.Start(h, perceive.Options{Background: true, Rules: r.rules, HideSecureKeys: cfg.Bool(config.HideSecureKeys),
+			Save: func(c perceive.Change) error {
+				r.length.Store(int64(c.From + len(c.Entries)))
+				return a.keep(history, segment, c)
+			}})
+	}
 	if err != nil {
 		r.release()
+		return err
 	}
-	return err
+	r.watching.Store(&watching{r.session, r.rules, h, history})
+	return nil
 }
 
 // stop ends the session, if there is one. r.mu must be held.
 func (r *recorder) stop() {
 	if r.session != nil {
+		r.watching.Store(nil)
 		r.session.Halt()
 		r.release()
 		r.session = nil
@@ -168,54 +164,16 @@ func (a *App) keepRecording() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	err := a.alignRecording()
+	since, _ := a.copilot.stillness()
+	if _, version := a.copilot.memory.Since(time.Now()); version != r.announced && time.Since(since) > routinePause && time.Since(r.mined) > time.Duration(a.mining.Load())*miningRest {
+		r.announced, r.mined = version, time.Now()
+		a.events.publish(api.Event{Kind: api.RoutinesChanged})
+	}
 	if time.Now().Round(0).Sub(r.pruned) < pruneEvery { // by the wall clock, which goes on during sleep
 		return err
 	}
 	r.pruned = time.Now().Round(0)
 	return errors.Join(err, a.prune())
-}
-
-// prune drops what has been kept for long enough. r.mu must be held.
-func (a *App) prune() error {
-	history, err := a.openHistory(false)
-	if history == nil {
-		return err
-	}
-	cfg, err := a.files.Load(os.Environ())
-	if err != nil {
-		return err
-	}
-	return history.Prune(time.Now().Add(-keepValues), time.Now().AddDate(0, 0, -cfg.Number(config.KeepDays)), maxHistory)
-}
-
-// History says what Record holds.
-func (a *App) History() (out api.History, err error) {
-	a.recorder.mu.Lock()
-	defer a.recorder.mu.Unlock()
-	cfg, err := a.files.Load(os.Environ())
-	if err != nil {
-		return out, err
-	}
-	if err = a.prune(); a.recorder.history != nil && err == nil {
-		out, err = a.recorder.history.Summary()
-	}
-	out.KeepDays = cfg.Number(config.KeepDays)
-	return out, err
-}
-
-// EraseHistory erases all that Record holds, on disk and in memory.
-func (a *App) EraseHistory() error {
-	r := &a.recorder
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.stop()
-	history, err := a.openHistory(false)
-	if history != nil {
-		err = history.Erase()
-	}
-	a.events.publish(api.Event{Kind: api.StatusChanged})
-	_ = a.alignRecording() // upkeep tries again, and reports
-	return err
 }
 
 func (r *recorder) close() error {

@@ -74,9 +74,27 @@ func (a *App) newErrand(c api.Caller, req api.RunRequest) (*errand, error) {
 	return &errand{cfg: cfg, showMe: req.ShowMe, job: replay.Job{
 		ID: newID(), Skill: s, Policy: safety.Policy{Yes: req.Yes && !req.Ask, NoInput: req.NoInput}, EveryStep: req.Step, Dir: c.Dir, Env: c.Env, Gate: a.gate,
 		Try: req.Try, DryRun: req.DryRun, Ask: req.Ask, By: cmp.Or(req.By, "A program on this computer"),
-		Timeouts: replay.Timeouts{Find: cfg.Duration(config.FindTimeout), Effect: cfg.Duration(config.EffectTimeout), Launch: cfg.Duration(config.LaunchTimeout),
-			Approval: cfg.Duration(config.ApprovalTimeout), Notice: cfg.Duration(config.NoticeTime)},
+		Timeouts: timeouts(cfg),
 	}}, nil
+}
+
+func timeouts(cfg config.Config) replay.Timeouts {
+	return replay.Timeouts{Find: cfg.Duration(config.FindTimeout), Effect: cfg.Duration(config.EffectTimeout), Launch: cfg.Duration(config.LaunchTimeout),
+		Approval: cfg.Duration(config.ApprovalTimeout), Notice: cfg.Duration(config.NoticeTime)}
+}
+
+// stoppable returns a context that Stop cancels, until done is called.
+func (a *App) stoppable(ctx context.Context, id string) (_ context.Context, done func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.runs[id] = cancel
+	return ctx, func() {
+		cancel()
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		delete(a.runs, id)
+	}
 }
 
 // connect gives an errand its desktop.
@@ -92,10 +110,7 @@ func (a *App) connect(e *errand, c api.Caller, req api.RunRequest) (err error) {
 // returns the events that bear the errand's id, and then the one that work filled in.
 func (a *App) launch(ctx context.Context, e *errand, work func(ctx context.Context, last *api.Event) error) <-chan api.Event {
 	id := e.job.ID
-	ctx, cancel := context.WithCancel(ctx)
-	a.mu.Lock()
-	a.runs[id] = cancel
-	a.mu.Unlock()
+	ctx, done := a.stoppable(ctx, id)
 	listening, stopListening := context.WithCancel(context.Background())
 	all, own := a.Events(listening), make(chan api.Event, backlog)
 	last := api.Event{Kind: api.RunFinished, Run: id, Skill: e.job.Skill.Name}
@@ -110,13 +125,12 @@ func (a *App) launch(ctx context.Context, e *errand, work func(ctx context.Conte
 	}()
 	go func() {
 		defer stopListening()
-		defer cancel()
 		if err := work(ctx, &last); err != nil {
 			last.Error = Explain(err)
 		}
-		a.mu.Lock()
-		delete(a.runs, id)
-		a.mu.Unlock()
+		if done(); last.Result != nil && last.Result.StepsDone > 0 && !last.Result.Tried {
+			a.ran(last.Skill)
+		}
 		a.events.publish(last)
 	}()
 	return own

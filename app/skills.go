@@ -50,20 +50,10 @@ func (a *App) describe(s *skill.Skill) (api.Skill, error) {
 	out := api.Skill{
 		Name: s.Name, Skill: s.Name, Description: s.Description, Triggers: append([]string{}, s.Triggers...), Path: a.library.Path(s.Name),
 		Enabled: !standing.Disabled, Maturity: standing.Trust.Maturity(), Trust: string(standing.Trust.Tier()), Verified: int(standing.Trust),
-		Start: s.Start, Prose: s.Prose != "", Steps: []api.Step{}, Parameters: []api.Parameter{},
+		Start: s.Start, Prose: s.Prose != "", Steps: describeSteps(s), Parameters: []api.Parameter{},
 	}
 	if out.Returns = s.Returns; s.Loop != nil {
 		out.Loop = s.Loop.Describe(nil)
-	}
-	examples := s.Examples()
-	for i := range s.Steps {
-		st := &s.Steps[i]
-		step := api.Step{Text: st.Describe(examples), Place: st.In.Describe(), Risk: st.Risk(examples), Doubt: st.Doubt, Optional: st.Optional}
-		step.Commits = st.Commits || step.Risk != ""
-		for _, e := range st.Expect {
-			step.Expect = append(step.Expect, e.Describe(nil))
-		}
-		out.Steps = append(out.Steps, step)
 	}
 	a.illustrate(s, out.Steps)
 	for _, p := range s.Parameters {
@@ -75,6 +65,21 @@ func (a *App) describe(s *skill.Skill) (api.Skill, error) {
 		out.Parameters = append(out.Parameters, param)
 	}
 	return out, err
+}
+
+func describeSteps(s *skill.Skill) []api.Step {
+	steps := []api.Step{}
+	examples := s.Examples()
+	for i := range s.Steps {
+		st := &s.Steps[i]
+		step := api.Step{Text: st.Describe(examples), Place: st.In.Describe(), Risk: st.Risk(examples), Doubt: st.Doubt, Optional: st.Optional}
+		step.Commits = st.Commits || step.Risk != ""
+		for _, e := range st.Expect {
+			step.Expect = append(step.Expect, e.Describe(nil))
+		}
+		steps = append(steps, step)
+	}
+	return steps
 }
 
 // Skill describes one skill.

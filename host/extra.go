@@ -33,6 +33,12 @@ type CaretReader interface {
 	Caret(ctx context.Context, field Ref) (Rect, error)
 }
 
+// A GridReader is a Reader that can read a table which has too many cells for a Scene, as a spreadsheet's has.
+type GridReader interface {
+	// Grid returns the texts from the table's top left on. whole says that it came to their end. With an error it returns what it had read.
+	Grid(ctx context.Context, table Ref) (rows [][]string, whole bool, err error)
+}
+
 // An OptionOpener is a Host whose pop-ups have options only while they are open.
 type OptionOpener interface {
 	// OpenOptions is Reader.Options, but may open the pop-up to see them. So it is only for acting, never for observing.

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,6 +51,27 @@ func (s *Scene) RecordOf(i int) Record {
 		}
 	}
 	return r
+}
+
+// Grid returns the texts of table i's cells, row by row, as far as the scene has them.
+func (s *Scene) Grid(table int) (rows [][]string) {
+	for i := table + 1; i < len(s.Nodes) && s.Inside(i, table); i++ {
+		if s.Nodes[i].Role != Row {
+			continue
+		}
+		var row []string
+		for _, j := range s.children(i) {
+			text := cmp.Or(s.TextOf(j), Tidy(s.Nodes[j].Name), s.Nodes[j].Value)
+			for _, k := range s.children(j) {
+				if s.Nodes[k].Role == TextField {
+					text = s.Nodes[k].Value
+				}
+			}
+			row = append(row, text)
+		}
+		rows = append(rows, row)
+	}
+	return rows
 }
 
 // isCard reports whether node i is a block of several lines that is clicked as a whole.

@@ -29,6 +29,13 @@ func (a App) IsTerminal() bool {
 			"alacritty wezterm ghostty foot kgx console ptyxis iterm2 warp warp-stable hyper tabby"), a.Is)
 }
 
+// IsEditor reports whether the app is one for code, where Tab indents or completes.
+func (a App) IsEditor() bool {
+	return slices.ContainsFunc(strings.Fields(
+		"code vscode vscodium codium cursor windsurf zed xcode jetbrains sublime_text sublimetext emacs vim gvim macvim neovide "+
+			"bbedit textmate nova kate geany eclipse rstudio android-studio"), a.Is) || strings.HasPrefix(a.ID, "jetbrains") || strings.HasPrefix(a.ID, "com.todesktop.")
+}
+
 // IsPasswordManager reports whether the app keeps or asks for credentials.
 func (a App) IsPasswordManager() bool {
 	return slices.ContainsFunc(strings.Fields(

@@ -51,6 +51,9 @@ func (r *run) plan(from int) []string {
 // put puts a request to the gate.
 func (r *run) put(req safety.Request, policy safety.Policy) (safety.Decision, error) {
 	req.Run, req.Skill, req.By = r.ID, r.Skill.Name, r.By
+	if r.Why != "" && (req.Kind == safety.AskPlan || req.Kind == safety.AskStep) {
+		req.Why = r.Why
+	}
 	wait := r.Timeouts.Approval
 	if req.Kind == safety.Notice {
 		wait = r.Timeouts.Notice

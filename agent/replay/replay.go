@@ -65,6 +65,10 @@ type Job struct {
 	DryRun    bool   // point at each target, and do nothing
 	Approved  bool   // a batch's approval covers this run and every step of it
 	By        string // who wants the run
+	Why       string // what an approval gives as its reason, in place of the skill's trust
+	// Window is where the first step's app must be used, and First the element that must be its target. Either may be zero.
+	Window uint64
+	First  host.Ref
 
 	Dir string   // the folder and environment in which to launch apps
 	Env []string //
@@ -199,7 +203,9 @@ const maxAttempts = 3
 func newRun(ctx context.Context, job Job) *run {
 	r := &run{Job: job, ctx: ctx, known: skill.Values{}, windows: map[string]uint64{}, settled: map[uint64]bool{}, appending: map[int]string{}, allowed: map[string]bool{}}
 	r.Skill = job.Skill.Clone() // repairs change it
-	maps.Copy(r.known, job.Values)
+	if maps.Copy(r.known, job.Values); job.Window != 0 {
+		r.windows[job.Skill.Steps[0].In.App] = job.Window
+	}
 	return r
 }
 

@@ -62,6 +62,7 @@ func (r *run) persist(i int) error {
 // step does one step. It returns errInterrupted only where doing it again is harmless.
 func (r *run) step(i int, approved *bool) error {
 	st := &r.Skill.Steps[i]
+	r.forewarn(st)
 	if out, err := r.leavesOut(i); out || err != nil {
 		return cmp.Or(err, r.endSteady(i))
 	}
@@ -90,6 +91,9 @@ func (r *run) step(i int, approved *bool) error {
 	if err != nil {
 		return err
 	}
+	if i == 0 && r.First != "" && v.target.Element.Ref != r.First {
+		return unmet("the element that was pointed out", "another in its place")
+	}
 	if err := r.prepare(st, v); err != nil {
 		return r.explain(st, err)
 	}
@@ -105,9 +109,9 @@ func (r *run) step(i int, approved *bool) error {
 	if err := r.Journal.Begin(r.serial, r.redact(r.describe(i)), r.committing); err != nil {
 		return fmt.Errorf("the step could not be journalled, so it was not done: %w", err)
 	}
-	skipped, err := r.act(i, st, v)
-	if err != nil {
-		return err
+	skipped, failure := r.act(i, st, v)
+	if failure != nil && !inDoubt(st, failure) {
+		return failure
 	}
 	// From here on the step has happened, and the person's input pauses only the next.
 	defer r.watch.hold()()
@@ -116,6 +120,9 @@ func (r *run) step(i int, approved *bool) error {
 		if seen, err = r.check(i, st, before); err != nil {
 			return err
 		}
+	}
+	if failure != nil && seen == "" {
+		return failure
 	}
 	return r.finish(i, seen)
 }

@@ -47,6 +47,12 @@ type Hint struct {
 	// Beside is what it stands next to: the caret or the focused element, if nil.
 	Beside  *Rect   `json:"beside,omitempty"`
 	Seconds float64 `json:"seconds,omitempty"` // how long it shows; 8 if zero
+	// ArmSeconds is how long it is on screen before Key is caught.
+	ArmSeconds float64 `json:"arm_s,omitempty"`
+	// Never is a key that ends it with HintNever.
+	Never string `json:"never,omitempty"`
+	// Explicit shows it as a suggestion, and not dimly.
+	Explicit bool `json:"explicit,omitempty"`
 }
 
 // The ways in which a Hint ends.
@@ -54,6 +60,7 @@ const (
 	HintAccepted  = "accepted"
 	HintDismissed = "dismissed" // by Esc
 	HintDropped   = "dropped"   // by other input, another hint, or because its key cannot be caught
+	HintNever     = "never"     // its like is not to be shown again
 	HintExpired   = "expired"
 )
 
@@ -67,6 +74,7 @@ type HintEnd struct {
 type History struct {
 	Actions  int       `json:"actions"`
 	Oldest   time.Time `json:"oldest,omitzero"`
+	Bytes    int64     `json:"bytes"`
 	KeepDays int       `json:"keep_days"`
 }
 

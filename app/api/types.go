@@ -340,6 +340,8 @@ const (
 	SettingsChanged EventKind = "settings.changed" //
 	HintShown       EventKind = "hint.shown"       // Hint
 	HintEnded       EventKind = "hint.ended"       // Hint, Text (the outcome)
+	HintFailed      EventKind = "hint.failed"      // Hint, Text: it was accepted, and could not be carried out
+	RoutinesChanged EventKind = "routines.changed" // fetch them again
 )
 
 // ByTimeout is the By of a demonstration that was left idle.

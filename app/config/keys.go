@@ -38,6 +38,14 @@ const (
 	ModelName       Key = "llm.model"
 	ModelKey        Key = "llm.api_key"
 	KeepDays        Key = "record.keep_days"
+	KeepSize        Key = "record.max_mb"
+	Hints           Key = "copilot.hints"
+	AutoHints       Key = "copilot.auto"
+	HintBudget      Key = "copilot.hourly_budget"
+	AcceptKey       Key = "copilot.accept_key"
+	AcceptChord     Key = "copilot.accept_chord"
+	NeverChord      Key = "copilot.never_chord"
+	LearnKey        Key = "hotkeys.learn"
 	Pictures        Key = "visual.track_enabled"
 	Windows         Key = "ui.windows"
 	TeachKey        Key = "hotkeys.teach"
@@ -100,6 +108,12 @@ func Catalogue() []Spec {
 		}
 		return nil
 	}
+	plainKey := func(v string) error {
+		if v != "none" && (host.Key(v).Validate() != nil || len(v) < 2 || slices.Contains([]host.Key{host.Escape, host.Return, "space"}, host.Key(v))) {
+			return errors.New("give a key that neither types nor sends, such as tab or right, or none")
+		}
+		return nil
+	}
 	return []Spec{
 		{Backend, Text, "native", "The desktop to use: native, cua to run skills through cua-driver, or mock for the practice desktop.", oneOf("native", "cua", "mock")},
 		{DriverPath, Text, "", "The cua-driver executable. If empty, it is looked for on your PATH and in the usual places.", program},
@@ -118,10 +132,18 @@ func Catalogue() []Spec {
 		{ModelName, Text, "", "The name of that model.", nil},
 		{ModelKey, Secret, "", "The key for that API. It is kept in the vault.", nil},
 		{KeepDays, Number, "30", "How many days Record keeps actions. It keeps typed values for one.", nil},
+		{KeepSize, Number, "200", "How many MiB Record's history may take. The oldest goes first.", nil},
+		{Hints, Boolean, "true", "Offer hints while Record is on.", nil},
+		{AutoHints, Boolean, "false", "Let a harmless hint that you have always accepted run by itself.", nil},
+		{HintBudget, Number, "20", "How many hints that you do not accept may be shown in an hour.", nil},
+		{AcceptKey, Text, "tab", "Accepts a value for the focused, empty field. With none, the chord does.", plainKey},
+		{AcceptChord, Hotkey, "ctrl+alt+shift+return", "Accepts any other hint, while it shows.", nil},
+		{NeverChord, Hotkey, "ctrl+alt+shift+x", "Keeps the hint that shows from being shown again.", nil},
 		{Pictures, Boolean, "false", "Let Leap take pictures of the screen. A Mac then asks for Screen Recording.", nil},
 		{Windows, Boolean, "true", "Show Leap's windows. Without them, approvals are answered from the menu or the command line.", nil},
 		{TeachKey, Hotkey, "ctrl+alt+shift+t", "Starts and stops teaching.", nil},
 		{RecordKey, Hotkey, "ctrl+alt+shift+r", "Switches Record on and off.", nil},
+		{LearnKey, Hotkey, "ctrl+alt+shift+l", "Makes a skill of what you have just done, while Record is on.", nil},
 		{PaletteKey, Hotkey, "ctrl+alt+shift+space", "Opens the palette of skills.", nil},
 		{StopKey, Hotkey, "ctrl+alt+shift+s", "Stops everything: runs, teaching and Record.", nil},
 		{AllowKey, Hotkey, "ctrl+alt+shift+y", "Allows once, while an approval shows.", nil},

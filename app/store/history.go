@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/copilot"
 	"github.com/leap-app/leap/host/perceive"
 )
 
@@ -26,7 +27,8 @@ func (h *History) Close() error { return h.s.Close() }
 // Save applies a change to the timeline of one stretch of watching.
 func (h *History) Save(segment string, c perceive.Change) error {
 	return h.s.saveChange(c, stmt("DELETE FROM history WHERE segment = ? AND seq >= ?", segment, c.From), func(seq int, entry string) statement {
-		return stmt("INSERT INTO history (segment, seq, at, entry) VALUES (?, ?, ?, ?)", segment, seq, c.Entries[seq-c.From].At.UnixMicro(), entry)
+		e := c.Entries[seq-c.From]
+		return stmt("INSERT INTO history (segment, seq, at, entry, action) VALUES (?, ?, ?, ?, ?)", segment, seq, e.At.UnixMicro(), entry, copilot.Action(e))
 	})
 }
 
@@ -41,7 +43,8 @@ func (h *History) Prune(values, actions time.Time, most int) error {
 	if err != nil {
 		return err
 	}
-	statements := []statement{stmt("DELETE FROM history WHERE at < ? OR rowid IN (SELECT rowid FROM history ORDER BY at DESC LIMIT -1 OFFSET ?)", actions.UnixMicro(), most)}
+	statements := []statement{stmt("DELETE FROM history WHERE at < ? OR rowid IN (SELECT rowid FROM history ORDER BY at DESC LIMIT -1 OFFSET ?)", actions.UnixMicro(), most),
+		stmt("DELETE FROM feedback WHERE at < ? AND outcome != ?", actions.UnixMicro(), copilot.Never)}
 	for _, r := range rows {
 		var e perceive.Entry
 		if json.Unmarshal(r.entry, &e) != nil { // what cannot be read cannot be bared
@@ -62,16 +65,17 @@ func (h *History) Prune(values, actions time.Time, most int) error {
 
 // Summary counts what is held.
 func (h *History) Summary() (api.History, error) {
-	found, err := query(h.s, func(s *api.History) []any { return []any{&s.Actions, instant{&s.Oldest}} }, "SELECT count(*), coalesce(min(at), 0) FROM history")
+	found, err := query(h.s, func(s *api.History) []any { return []any{&s.Actions, instant{&s.Oldest}, &s.Bytes} },
+		"SELECT count(*), coalesce(min(at), 0), (SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size) FROM history")
 	if err != nil || found[0].Actions == 0 {
 		return api.History{}, err
 	}
 	return found[0], nil
 }
 
-// Erase erases everything, beyond recovery from the file.
-func (h *History) Erase() error {
-	if err := h.s.write(stmt("DELETE FROM history")); err != nil {
+// Erase erases all that happened from a time on, and the feedback given since, beyond recovery from the file.
+func (h *History) Erase(since time.Time) error {
+	if err := h.s.write(stmt("DELETE FROM history WHERE at >= ?", since.UnixMicro()), stmt("DELETE FROM feedback WHERE at >= ?", since.UnixMicro())); err != nil {
 		return err
 	}
 	return h.s.erase()

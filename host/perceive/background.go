@@ -24,6 +24,20 @@ func (s *Session) stir(at time.Time) {
 	s.lastStir = at
 }
 
+// Front returns the windows, and the front one as it was read after some time. The scene is
+// nil if it has not been, if keys are hidden, or if a privacy rule withholds anything there.
+func (s *Session) Front(after time.Time) ([]host.Window, *host.Scene) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	windows := s.past.windowsAt(time.Now())
+	front, ok := host.Front(windows)
+	last, _ := s.past.before(front.ID, time.Now())
+	if !ok || s.keysHidden || s.paused || last.scene == nil || last.start.Before(after) || !s.opts.Rules.Allows(front, last.scene.URL) {
+		return windows, nil
+	}
+	return windows, last.scene
+}
+
 // isPrivate reports whether a browser's window is a private one. Browsers say
 // so at the end of the name that the window has for a screen reader.
 func (p *patterns) isPrivate(scene *host.Scene) bool {
@@ -40,7 +54,7 @@ func (p *patterns) unattended(e Entry) Entry {
 		e.Text = Redacted
 	case e.Kind == Set && e.Element.Role.IsText() && e.Text != "":
 		if p.codeLabel.MatchString(strings.Join([]string{e.Element.Label, e.Element.Hint, e.Element.Field, e.Element.ID}, " ")) {
-			e.Text, e.Reworked = Redacted, nil
+			e.Text, e.Reworked, e.Pastes = Redacted, nil, nil
 		}
 	}
 	return e

@@ -96,8 +96,8 @@ func (f *fuser) notePaste(c clip, field host.Ref) {
 }
 
 // markPastes replaces what was pasted into a field by the mark of its copy. If
-// some of that has been changed since, it leaves the text and returns all that was pasted.
-func (f *fuser) markPastes(text string, field host.Ref) (marked string, reworked []Paste) {
+// some of that has been changed since, it leaves the text and returns all that was pasted as reworked.
+func (f *fuser) markPastes(text string, field host.Ref) (marked string, pastes, reworked []Paste) {
 	marked, whole := text, true
 	for _, c := range slices.Backward(f.copies) {
 		if !slices.Contains(c.fields, field) {
@@ -112,9 +112,9 @@ func (f *fuser) markPastes(text string, field host.Ref) (marked string, reworked
 	}
 	// Where one paste stands whole, another that is gone without a trace was a slip.
 	if whole || text == "" || marked != text && !strings.ContainsFunc(regexp.MustCompile(PastedPattern).ReplaceAllString(marked, ""), isAlphanumeric) {
-		return marked, nil
+		return marked, reworked, nil
 	}
-	return text, reworked
+	return text, nil, reworked
 }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -272,7 +272,7 @@ func (f *fuser) describeText(m moment, ed edit, c *control, e *Entry) {
 	if pasted {
 		f.notePaste(clip, el.Ref)
 	}
-	e.Text, e.Reworked = f.markPastes(e.Text, el.Ref)
+	e.Text, e.Pastes, e.Reworked = f.markPastes(e.Text, el.Ref)
 	if typed := m.typed(); m.kind == typing {
 		// Latin keys that left other script behind went through an input method.
 		f.composed = !strings.Contains(typed, host.UnknownText) && !strings.Contains(ed.value, typed) &&

@@ -34,6 +34,11 @@ const (
 	Set    Kind = "set"    // Element now holds Text, or is Checked
 	Switch Kind = "switch" // the person turned to Place
 	Gap    Kind = "gap"    // something was not seen; Text says what and why
+
+	// The app adds these to Record's timeline.
+
+	Ran     Kind = "ran"     // the skill that Element's label names was run
+	Command Kind = "command" // Text was run in a shell; Element's label names its program
 )
 
 // Entry is one thing on the timeline. Its JSON form is stored.
@@ -67,6 +72,8 @@ type Entry struct {
 	Secret  bool     `json:"secret,omitempty"`  // the value is a secret and is not here
 	// Reworked is what was pasted into the field and then changed, so that Text no longer has it whole.
 	Reworked []Paste `json:"reworked,omitempty"`
+	// Pastes is what Text's Pasted marks stand for. It is never stored.
+	Pastes []Paste `json:"-"`
 	// Appended says that Text was added after what the field already held.
 	Appended bool `json:"appended,omitempty"`
 	// Picked says that Text was taken from a list of suggestions in the page.

@@ -122,9 +122,11 @@ func (g gate) pass(e Entry, p *patterns, afterSecret, maskNumbers bool) Entry {
 	if c := e.Copied; c != nil {
 		e.Copied = &Source{element(c.Element), Bearings{Row: c.Row}.rewrite(shown).Row, shown(c.Before), shown(c.After)}
 	}
-	e.Around, e.AroundTo, e.Reworked = e.Around.rewrite(shown), e.AroundTo.rewrite(shown), slices.Clone(e.Reworked)
-	for i, paste := range e.Reworked {
-		e.Reworked[i].Text = text(paste.Text)
+	e.Around, e.AroundTo, e.Reworked, e.Pastes = e.Around.rewrite(shown), e.AroundTo.rewrite(shown), slices.Clone(e.Reworked), slices.Clone(e.Pastes)
+	for _, pastes := range [][]Paste{e.Reworked, e.Pastes} {
+		for i := range pastes {
+			pastes[i].Text = text(pastes[i].Text)
+		}
 	}
 	e.Ambient = slices.DeleteFunc(slices.Clone(e.Ambient), func(shape string) bool { return shown(shape) != shape })
 	e.Effects = slices.Clone(e.Effects)
@@ -156,7 +158,7 @@ func reduce(e Entry, level Level) Entry {
 	if level == Full {
 		return e
 	}
-	e.Place.Title, e.Around, e.AroundTo, e.Reworked, e.Ambient = "", Bearings{}, Bearings{}, nil, nil
+	e.Place.Title, e.Around, e.AroundTo, e.Reworked, e.Pastes, e.Ambient = "", Bearings{}, Bearings{}, nil, nil, nil
 	e.Place.URL, _, _ = strings.Cut(e.Place.URL, "?")
 	if e.Text != "" && e.Kind != Gap {
 		e.Text = Redacted

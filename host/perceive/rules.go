@@ -73,6 +73,9 @@ func (rs *Rules) Set(texts []string) error {
 	return nil
 }
 
+// Allows reports whether all of a window may be recorded.
+func (rs *Rules) Allows(w host.Window, url string) bool { return rs.level(w, url) == Full }
+
 // Restricts reports whether any rule keeps something of an app from being recorded.
 func (rs *Rules) Restricts(app host.App) bool {
 	list := rs.list.Load()

@@ -293,10 +293,9 @@ func (s *Session) Halt() {
 	_, _ = s.Stop() // Save has had the timeline, and has seen any error
 }
 
-// Stop waits for the effects of the last action, ends the session and returns
-// its timeline. The timeline is whole even if the error says it was not saved.
-func (s *Session) Stop() ([]Entry, error) {
-	for !s.Paused() {
+// Flush waits for the effects of the last action, and saves the timeline as far as it goes.
+func (s *Session) Flush() {
+	for began := time.Now(); !s.Paused(); {
 		_ = s.fuse(false)
 		s.fusing.Lock()
 		last, _ := lastWhere(s.saved, func(e Entry) bool { return e.Kind != Switch && e.Kind != Gap })
@@ -307,8 +306,17 @@ func (s *Session) Stop() ([]Entry, error) {
 			s.readScenes(s.ctx)
 			break
 		}
-		time.Sleep(fuseEvery / 2)
+		if time.Sleep(fuseEvery / 2); s.opts.Background && time.Since(began) > maxStopWait { // the person works on
+			break
+		}
 	}
+	_ = s.fuse(false)
+}
+
+// Stop is Flush, and then ends the session and returns its timeline. The
+// timeline is whole even if the error says it was not saved.
+func (s *Session) Stop() ([]Entry, error) {
+	s.Flush()
 	s.cancel()
 	s.loops.Wait()
 	s.update(func() { s.paused, s.probes, s.reading = true, nil, time.Time{} })

@@ -32,8 +32,12 @@ func (f secondsFlag) Set(text string) error {
 
 func (c *cli) teachCommand() *cobra.Command {
 	var req api.TeachRequest
+	var last float64
 	cmd := c.online("teach [GOAL]", "Watch you do a task until Ctrl-C, and save it as a skill", cobra.ArbitraryArgs, func(args []string) error {
 		req.Goal = strings.Join(args, " ")
+		if last > 0 {
+			return c.showSkill(c.client.LearnRecent(c.ctx, api.Recent{Name: req.Name, Goal: req.Goal, Seconds: last}))
+		}
 		for _, verb := range []string{"start", "stop", "pause", "resume", "cancel", "status"} {
 			if slices.Equal(slices.Sorted(slices.Values([]rune(req.Goal))), slices.Sorted(slices.Values([]rune(verb)))) {
 				return usage("did you mean `leap teach %s`? To teach a task called %q, use --name", verb, req.Goal)
@@ -42,7 +46,9 @@ func (c *cli) teachCommand() *cobra.Command {
 		return c.teachUntilStopped(req)
 	})
 	cmd.Example = `  leap teach "book a ticket"
-  leap teach start --name book-ticket; …; leap teach stop`
+  leap teach start --name book-ticket; …; leap teach stop
+  leap teach --last 2m --name book-ticket`
+	cmd.Flags().Var(secondsFlag{&last}, "last", "make the skill of what Record has seen in this much time, such as 2m")
 	start := c.online("start [GOAL]", "Begin teaching, and return once Leap is watching", cobra.ArbitraryArgs, func(args []string) error {
 		req.Goal = strings.Join(args, " ")
 		t, err := c.client.TeachStart(c.ctx, req)

@@ -16,6 +16,7 @@ type facts struct {
 	status      api.Status
 	skills      []api.Skill // those that can run
 	runs        []api.RunRecord
+	routines    []api.Routine
 	config      []api.Setting
 	history     api.History
 	permissions []Permission
@@ -32,6 +33,7 @@ const (
 	skills
 	runs
 	history
+	routines
 	system
 	everything = system<<1 - 1
 )
@@ -88,6 +90,11 @@ func (s *Shell) fetchFacts() {
 			s.mu.Unlock()
 			permissions, login, command := s.System.Permissions(pictures), s.System.LoginItem(), s.System.Command()
 			s.Handle(func() { s.permissions, s.loginItem, s.command = permissions, login, command })
+		}
+		if wanted&routines != 0 {
+			if now, err := s.app.Routines(s.ctx); err == nil {
+				s.Handle(func() { s.routines = now })
+			}
 		}
 	}
 }

@@ -22,6 +22,7 @@ func (s *Shell) hotkeys() []hotkey {
 	return []hotkey{
 		{"hotkeys.teach", "Teach", false, s.toggleTeaching},
 		{"hotkeys.record", "Record", false, s.toggleRecord},
+		{"hotkeys.learn", "Learn what I just did", false, s.learnRecent},
 		{"hotkeys.palette", "Run a skill", false, s.togglePalette},
 		{"hotkeys.stop", "Stop everything", false, s.stopEverything},
 		{"hotkeys.allow", "Allow", true, allow},
@@ -79,7 +80,7 @@ func (s *Shell) wantedKeys() map[string]catch {
 		}
 	}
 	if h := s.hint; h != nil && h.showing {
-		wanted["hint="+h.ID] = s.hintKeys(h)
+		s.hintKeys(h, wanted)
 	}
 	return wanted
 }

@@ -19,9 +19,16 @@ const (
 
 // Open implements app.FrontEnd.
 func (s *Shell) Open(target string) error {
-	if open, ok := map[string]func(){"": s.openHome, "home": s.openHome, "welcome": s.openWelcome, "palette": s.openPalette, "settings": s.openSettings}[target]; ok {
+	if open, ok := map[string]func(){"": s.openHome, "home": s.openHome, "welcome": s.openWelcome, "palette": s.openPalette, "settings": s.openSettings, "rows": s.openRows}[target]; ok {
 		s.Handle(open)
 		return nil
+	}
+	if name, ok := strings.CutPrefix(target, "form/"); ok {
+		k, err := s.app.Skill(s.ctx, name)
+		if err == nil && len(k.Steps) > 0 {
+			s.Handle(func() { s.openForm(k, api.RunRequest{}) })
+		}
+		return err
 	}
 	req, err := parseLink(target)
 	if err != nil {
@@ -74,7 +81,7 @@ func parseLink(link string) (api.RunRequest, error) {
 	}
 	u, err := url.Parse(link)
 	if err != nil || u.Scheme != "leap" || !strings.EqualFold(u.Host, "run") || strings.Trim(u.Path, "/") == "" {
-		return req, errors.New("give home, palette, settings, welcome, or a link like leap://run/NAME?parameter=value")
+		return req, errors.New("give home, palette, rows, settings, welcome, form/SKILL, or a link like leap://run/NAME?parameter=value")
 	}
 	query, err := url.ParseQuery(u.RawQuery)
 	if err != nil || u.Fragment != "" {

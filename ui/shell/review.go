@@ -14,7 +14,8 @@ import (
 type review struct {
 	raise int
 	skill api.Skill
-	// trajectory is set if it has just been taught, and so may be discarded.
+	// fresh says that it has just been made, and so may be discarded with any trajectory.
+	fresh      bool
 	trajectory string
 	// before is the version to go back to if it is; 0 if there was none.
 	before int
@@ -28,7 +29,7 @@ type review struct {
 
 func (s *Shell) openReview(k api.Skill) {
 	s.editSkill(k)
-	s.review.trajectory, s.review.before = k.Trajectory, k.Earlier
+	s.review.fresh, s.review.trajectory, s.review.before = true, k.Trajectory, k.Earlier
 }
 
 func (s *Shell) editSkill(k api.Skill) {
@@ -180,6 +181,9 @@ func (s *Shell) reviewWindow() view.Window {
 			if err != nil && !api.HasCode(err, api.Usage) { // or else it had changed nothing
 				return err
 			}
+			if trajectory == "" {
+				return nil
+			}
 			return s.app.ForgetSession(s.ctx, trajectory)
 		}, nil)
 	}
@@ -193,7 +197,7 @@ func (s *Shell) reviewWindow() view.Window {
 			view.Scrolling("values", 170, view.Stack(parameters...).Spaced(6).Padded(3))).Spaced(4)),
 		view.Stack(warnings[:min(len(warnings), 2)]...),
 		view.Say(r.style, r.result).Upto(5),
-		view.Line(view.When(r.trajectory != "", view.Push("Discard", discard).Unless(r.busy)), view.Spring(),
+		view.Line(view.When(r.fresh, view.Push("Discard", discard).Unless(r.busy)), view.Spring(),
 			view.Push("Teach Again", func() { s.save(r, func() { done(); s.teachAs(r.skill.Name) }) }).Unless(r.busy),
 			view.Push("Try It", func() { s.save(r, func() { s.try(r) }) }).Unless(r.busy),
 			view.Push("Save", func() { s.save(r, done) }).Default().Unless(r.busy)),

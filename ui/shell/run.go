@@ -55,7 +55,7 @@ func (s *Shell) start(req api.RunRequest, then func(*api.RunResult, error)) {
 
 func (s *Shell) followRun(e api.Event) {
 	if e.Kind == api.RunStarted {
-		r := &run{id: e.Run, skill: e.Skill, steps: e.Steps, fromForm: e.By == byPalette, mine: e.By == byPalette || e.By == byReview || e.By == byLink}
+		r := &run{id: e.Run, skill: e.Skill, steps: e.Steps, fromForm: e.By == byPalette, mine: e.By == byPalette || e.By == byReview || e.By == byLink || e.By == api.ByHint}
 		s.run, r.showing, s.aside, s.status.Run = r, r.mine, true, e.Skill
 		if p := s.palette; p != nil && (p.skill == nil || p.busy) { // a form that is being filled in comes back
 			s.palette = nil

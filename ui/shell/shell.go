@@ -96,6 +96,7 @@ type Shell struct {
 	review   *review
 	home     *home
 	settings *settings
+	rows     *rows
 	aside    bool // they are out of a run's or a demonstration's way
 }
 
@@ -211,10 +212,12 @@ func (s *Shell) follow(e api.Event) {
 			s.followTeaching(e)
 		case api.RunStarted, api.RunStep, api.RunTarget, api.RunFinished:
 			s.followRun(e)
-		case api.HintShown, api.HintEnded:
+		case api.HintShown, api.HintEnded, api.HintFailed:
 			s.followHint(e)
 		case api.StatusChanged:
 			s.fetch(status | history)
+		case api.RoutinesChanged:
+			s.fetch(routines)
 		case api.SkillsChanged:
 			s.fetch(skills)
 		case api.SettingsChanged:
@@ -245,6 +248,7 @@ func (s *Shell) windows() (out []view.Window) {
 	add(s.home != nil && !s.aside, s.homeWindow)
 	add(s.settings != nil && !s.aside, s.settingsWindow)
 	add(s.review != nil && !s.aside, s.reviewWindow)
+	add(s.rows != nil && !s.aside, s.rowsWindow)
 	add(s.palette != nil && !s.aside, s.paletteWindow)
 	add(len(s.approvals) > 0, s.approvalWindow)
 	add(s.teaching != nil && s.teaching.mine, s.teachingWindow)
@@ -265,8 +269,7 @@ func (s *Shell) Shown(windows []view.Shown) {
 			s.approvalShown()
 		}
 		if s.hint != nil && w.Stamp == s.hint.ID && !s.hint.showing {
-			s.hint.showing = true
-			ring(s.changed)
+			s.hintShown(s.hint)
 		}
 	}
 }

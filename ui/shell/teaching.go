@@ -87,12 +87,15 @@ func (s *Shell) followTeaching(e api.Event) {
 		switch {
 		case !t.mine || !t.stopping && e.By != api.ByTimeout: // a command line has the result
 		case e.Error != nil:
-			s.tell("No skill was saved", strings.TrimPrefix(e.Error.Message, "no skill was saved: "))
+			s.tell("No skill was saved", withoutVerdict(e.Error.Message))
 		default:
 			s.openReview(*e.Learned)
 		}
 	}
 }
+
+// withoutVerdict leaves out of a reason what its title says.
+func withoutVerdict(reason string) string { return strings.TrimPrefix(reason, "no skill was saved: ") }
 
 func (s *Shell) teachingWindow() view.Window {
 	t := s.teaching

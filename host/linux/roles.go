@@ -78,7 +78,7 @@ func (t traits) neutral(s states) host.Role {
 			return host.Date
 		}
 	}
-	if s.has(stEditable) && s.has(stFocusable) && t.role != "table cell" && t.role != "link" {
+	if s.has(stEditable) && s.has(stFocusable) && t.role != "table" && t.role != "table cell" && t.role != "link" {
 		if s.has(stMultiLine) {
 			return host.TextArea
 		}

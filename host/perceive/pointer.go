@@ -125,6 +125,12 @@ func (f *fuser) takePointer(m moment) {
 		}
 	}
 	edits := f.edits(m, f.touched(m, hit))
+	if hit != nil && hit.element().Role == host.PushButton && (f.tookFocus(m, hit) || slices.ContainsFunc(f.effects(m, nil), isOutcome)) {
+		// A button that sends a form may reset the control that was last in use.
+		edits = slices.DeleteFunc(edits, func(e edit) bool {
+			return e.after.Role == host.Date && e.value == "" || e.after.Role == host.Choice && f.tookFocus(m, hit)
+		})
+	}
 	popup := f.choosing != nil
 	if f.choosing = nil; hit != nil && (hit.element().Role == host.Choice || hit.element().Role == host.Date) && len(edits) == 0 && !popup {
 		el := hit.element()

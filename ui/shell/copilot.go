@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/leap-app/leap/app/api"
@@ -14,7 +15,7 @@ func (s *Shell) routineMenu() view.Item {
 	menu := view.Item{Title: "Routines"}
 	for _, r := range s.routines[:min(len(s.routines), maxMenuRoutines)] {
 		menu.Stamp += r.ID
-		title := fmt.Sprintf("%s: %s, %s…", caption(r.Name), count(r.Count, "time"), spent(r.Seconds))
+		title := fmt.Sprintf("%s: %s, %s…", caption(strings.ReplaceAll(r.Name, "-", " ")), count(r.Count, "time"), spent(r.Seconds))
 		menu.Items = append(menu.Items, s.item(title, func() {
 			s.reviewNew(func() (api.Skill, error) { return s.app.SaveRoutine(s.ctx, api.SaveRoutine{ID: r.ID}) })
 		}))

@@ -23,7 +23,6 @@ import (
 
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/host"
-	"github.com/leap-app/leap/host/linux"
 )
 
 const guestForm = `<form onsubmit="save().then(() => reset()); return false">
@@ -77,10 +76,10 @@ func (u *user) teachGuestForm() *site {
 	u.teach(func() {
 		u.Fill(host.TextField, "Name", "Ann Lee")
 		u.Fill(host.TextField, "Postcode", "02134")
-		date := u.Find(host.Date, "Arrives")
+		u.Fill(host.TextField, "Email", "ann@example.org")
+		date := u.Find(host.Date, "Arrives") // last, so that the reset of the form empties the field that has the keyboard
 		u.ClickAt(host.Point{X: date.X + 16, Y: date.Center().Y})
 		u.Type("03052030")
-		u.Fill(host.TextField, "Email", "ann@example.org")
 		u.Click(host.PushButton, "Save")
 		u.See("Saved Ann Lee")
 	})
@@ -108,15 +107,6 @@ func (u *user) letGo() {
 			u.Do("keyup", strconv.Itoa(code))
 		}
 	}
-}
-
-// keepListening listens to accessibility events until the test ends. Chromium
-// crashes if the last listener goes while it handles a key, as a killed Leap would.
-func (u *user) keepListening() {
-	listener, err := linux.Open()
-	u.must(err)
-	u.t.Cleanup(func() { listener.Close() })
-	u.must(listener.Changes().Start(u.t.Context(), func(host.Event) {}))
 }
 
 // kill says when and how an attempt at a batch is ended.
@@ -178,7 +168,6 @@ func TestBatchKilledAtRandomPoints(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	s := u.teachGuestForm()
-	u.keepListening()
 	args := append(runArgs(nil), "--each", filepath.Join(u.dir, "guests.xlsx"), "--resume")
 
 	const aboutARow = 700 * time.Millisecond

@@ -25,7 +25,7 @@ const listedFaults = 10
 
 // name is what messages call the table.
 func (b *batch) name() string {
-	return cmp.Or(map[string]string{api.FromData: "standard input", api.FromClipboard: "the copied table"}[b.source], filepath.Base(b.source))
+	return cmp.Or(b.each.Title, map[string]string{api.FromData: "standard input", api.FromClipboard: "the copied table"}[b.source], filepath.Base(b.source))
 }
 
 // refuse is the error for a table that cannot be run.

@@ -33,6 +33,12 @@ type shownHint struct {
 	failure string
 }
 
+func (p *assistant) lastShown() shownHint {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.last
+}
+
 // offer shows a hint, and carries it out if it is accepted. since is the input that it answers.
 func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copilot.Situation, h copilot.Hint, level copilot.Level, since time.Time) {
 	p := &a.copilot
@@ -89,9 +95,6 @@ func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copil
 			defer p.stirred()
 		}
 	}
-	if h.Kind == copilot.Ask && shown.verdict.Outcome == copilot.Ignored && outcome == api.HintDropped {
-		shown.verdict.Key += "|heeded" // going off to copy the rows is what it asks for
-	}
 	p.thinking.Lock()
 	defer p.thinking.Unlock()
 	p.offered = occasion(s, h)
@@ -105,20 +108,23 @@ func focusOf(scene *host.Scene) host.Ref {
 	return ""
 }
 
-// beside returns what a hint stands next to: its target, the focused control, or else the top of the window.
+// beside returns what a hint stands after: the caret, its target or the focused control. With none, it is at the top of the window.
 func beside(ctx context.Context, desk host.Host, s copilot.Situation, h copilot.Hint) *api.Rect {
-	const inset = 24
+	const line = 24
 	el := h.Target
 	if i := s.Scene.Focus(); el.Ref == "" && i >= 0 && s.Scene.Nodes[i].Role.IsControl() && !s.Scene.Nodes[i].Is(host.Offscreen) {
 		el = s.Scene.Nodes[i].Element
 	}
+	b := el.Bounds
 	if h.Kind == copilot.Fill || el.Role == host.TextArea {
-		return caretIn(ctx, desk, el)
+		if caret := caretIn(ctx, desk, el); host.Rect(*caret) != b {
+			return caret
+		}
+		b.W = 0 // an empty field may not say where its caret is
+	} else if w := s.Scene.Window.Bounds; b.Empty() {
+		b = host.Rect{X: w.X + w.W/3, Y: w.Y + 5*line, H: line}
 	}
-	if b := s.Scene.Window.Bounds; el.Bounds.Empty() {
-		return &api.Rect{X: b.X + b.W/2 - 6*inset, Y: b.Y + 5*inset, W: 1, H: inset}
-	}
-	return (*api.Rect)(&el.Bounds)
+	return &api.Rect{X: b.X + b.W, Y: b.Y, W: 1, H: min(b.H, 2*line)}
 }
 
 // noteVerdict keeps feedback. p.thinking must be held.
@@ -139,10 +145,7 @@ func (a *App) noteVerdict(w *watching, shown shownHint) {
 
 // noticeCorrection changes the verdict on the last hint if its field was then left with another value. p.thinking must be held.
 func (a *App) noticeCorrection(w *watching, moments []copilot.Moment) {
-	p := &a.copilot
-	p.mu.Lock()
-	shown := p.last
-	p.mu.Unlock()
+	shown := a.copilot.lastShown()
 	if outcome := shown.verdict.Outcome; shown.hint.Kind != copilot.Fill || outcome != copilot.Accepted && outcome != copilot.Ignored {
 		return
 	}
@@ -164,9 +167,7 @@ func (a *App) noticeCorrection(w *watching, moments []copilot.Moment) {
 
 // LastHint says what the last hint was, and why it was made.
 func (a *App) LastHint() (api.LastHint, error) {
-	a.copilot.mu.Lock()
-	defer a.copilot.mu.Unlock()
-	last := a.copilot.last
+	last := a.copilot.lastShown()
 	return api.LastHint{At: last.verdict.At, Kind: string(last.hint.Kind), Text: last.hint.Text, Why: last.hint.Why, Chance: hundredths(last.hint.P),
 		Level: string(last.level), Outcome: string(last.verdict.Outcome), Error: last.failure}, nil
 }
@@ -175,9 +176,7 @@ func (a *App) LastHint() (api.LastHint, error) {
 func (a *App) NeverHint() error {
 	history, err := a.heldHistory()
 	p := &a.copilot
-	p.mu.Lock()
-	last := p.last
-	p.mu.Unlock()
+	last := p.lastShown()
 	if history == nil || last.hint.Key == "" {
 		return cmp.Or(err, failure(api.NotFound, "no hint has been shown since Leap started"))
 	}

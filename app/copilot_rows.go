@@ -56,6 +56,10 @@ func (a *App) readCopiedTable(ctx context.Context, w *watching, moments []copilo
 		if clip, err := w.desk.Clipboard(ctx); err == nil && !clip.Concealed {
 			if table, err := copiedTable(clip.Text); err == nil {
 				t.copied, t.copiedAt = table, time.Now()
+				if last := p.lastShown(); last.hint.Kind == copilot.Ask { // this is what it asked for
+					last.verdict.Outcome = copilot.Accepted
+					a.noteVerdict(w, last)
+				}
 			}
 		}
 	}
@@ -169,7 +173,7 @@ func (a *App) draftBatch(h copilot.Hint) (api.RunRequest, error) {
 	}
 	a.nameDraft(h.Skill, "")
 	_, err := a.install(h.Skill, func(string) bool { return true }, "learned from rows that were done by hand")
-	return api.RunRequest{Skill: h.Skill.Name, By: api.ByHint, Each: &api.Each{Source: api.FromData, Data: data.Bytes()}}, err
+	return api.RunRequest{Skill: h.Skill.Name, By: api.ByHint, Each: &api.Each{Source: api.FromData, Data: data.Bytes(), Title: h.Name}}, err
 }
 
 // doRemaining runs the batch of an accepted hint. It is called off if the person

@@ -16,7 +16,7 @@ const (
 	Fill   Kind = "fill"   // Skill of one step, Values, Target: a value for the focused field
 	Press  Kind = "press"  // Skill of one step, Target
 	Finish Kind = "finish" // Skill, Values: the rest of a round
-	Rest   Kind = "rest"   // Skill, Rows: the remaining rows of a table
+	Rest   Kind = "rest"   // Skill, Rows: the remaining rows of the table Name
 	Ask    Kind = "ask"    // nothing: it asks for the table that the remaining rows are in
 	Open   Kind = "open"   // App, and URL if it is a site: bring it forward, or start it
 	Run    Kind = "run"    // Name, of a skill

@@ -277,7 +277,7 @@ func (t *task) remaining(b *binding) (Hint, error) {
 	case !t.unsent || t.row(b) != b.left[0]:
 		return Hint{}, errors.New("a row is half done, and it is not plainly the next; finish it first")
 	}
-	h := Hint{Kind: Rest, Key: "rest|" + t.id, Skill: t.skill.Clone(), Text: fmt.Sprintf("Do the other %d rows", len(b.left)), Save: time.Duration(len(b.left)) * t.effort(),
+	h := Hint{Kind: Rest, Key: "rest|" + t.id, Skill: t.skill.Clone(), Name: b.table.From, Text: fmt.Sprintf("Do the other %d rows", len(b.left)), Save: time.Duration(len(b.left)) * t.effort(),
 		Why: fmt.Sprintf("%d of the rows that you did are in %s, and %d follow them", b.matched, b.table.From, len(b.left))}
 	if len(b.left) == 1 {
 		h.Text = "Do the last row"

@@ -148,6 +148,7 @@ func idle(a act) bool {
 		return a.Key.Moves() || a.Key == host.SelectAll || a.Key == host.Copy || a.Key == host.Escape && !a.has(perceive.Closed, perceive.Vanished) ||
 			a.role() == host.TextArea && !a.Element.Is(host.Web) && a.Key == host.Return && len(a.Effects) == 0 ||
 			a.role().IsText() && (name == "delete" || a.Key == host.Undo || a.Key == host.Paste) && !a.has(perceive.Opened) ||
+			a.Place.URL != "" && a.Key >= "mod+1" && a.Key <= "mod+9" && len(name) == 1 && a.has(perceive.Navigated) || // it turns to another tab
 			a.Place.URL != "" && slices.Contains([]host.Key{"mod+l", "alt+d", "f6", "mod+tab", "mod+shift+tab", "mod+pagedown", "mod+pageup", "mod+0", "mod+-", "mod+="}, a.Key)
 	case a.Kind == perceive.Type:
 		return strings.TrimSpace(a.Text) == "" && a.Place.URL != "" // Space scrolls a page

@@ -16,8 +16,9 @@ const MaxData = 2 << 20
 
 // Each says where a batch's rows come from, and how to go through them.
 type Each struct {
-	Source string `json:"source"`         // a path, FromData or FromClipboard
-	Data   []byte `json:"data,omitempty"` // the table, with FromData
+	Source string `json:"source"`          // a path, FromData or FromClipboard
+	Data   []byte `json:"data,omitempty"`  // the table, with FromData
+	Title  string `json:"title,omitempty"` // what messages call the table, in place of its source
 	Sheet  string `json:"sheet,omitempty"`
 	// Dates (dmy or mdy) and Decimal (point or comma) settle a column that does not settle itself.
 	Dates   string `json:"dates,omitempty"`

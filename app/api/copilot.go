@@ -6,7 +6,7 @@ import (
 )
 
 // ByHint is the By of a run that a hint started.
-const ByHint = "A hint that you accepted"
+const ByHint = "The copilot"
 
 // Routine is work that Record has seen repeated.
 type Routine struct {

@@ -134,15 +134,16 @@ func TestCopilotFinishesRowsFromACanvas(t *testing.T) {
 	s := u.serve(`<a target=_blank href=` + grid + `>Guests</a>` + signUpForm)
 	u.Click(host.Link, "Guests")
 	u.until("the grid shows", func() bool { return strings.HasPrefix(screen.Focus(), "Grid") })
-	t.Cleanup(func() { u.Err = nil; u.Switch("chromium"); u.Key("ctrl+2", "ctrl+w"); u.Find(host.TextField, "Name") })
+	t.Cleanup(func() { u.Err = nil; u.Switch("chromium"); u.Key("ctrl+Next", "ctrl+w"); u.Find(host.TextField, "Name") })
 	page := u.Find(host.Page, "")
+	u.Key("ctrl+Prior")
 	inGrid := func(copied string, do func()) {
-		u.Key("ctrl+2")
+		u.Key("ctrl+Next")
 		u.until("the grid shows", func() bool { return strings.HasPrefix(screen.Focus(), "Grid") })
 		do()
 		u.Key("ctrl+c")
 		u.awaitClipboard(copied)
-		u.Key("ctrl+1")
+		u.Key("ctrl+Prior")
 	}
 	u.do(nil, "record", "on")
 	u.copyTwoRows(func(row, column int) {

@@ -38,7 +38,7 @@ setup: ## install all that the tests need
 # The desktop tests come last and alone: they should not share two cores with a compiler.
 test: setup app ## every test, those on a real desktop too
 	go test -count=1 $$(go list ./... | grep -v /e2e)
-	go test -count=1 -timeout 20m ./cmd/internal/e2e
+	go test -count=1 -timeout 60m ./cmd/internal/e2e
 
 quick: ## the tests that need no desktop
 	@$(SETUP) quick

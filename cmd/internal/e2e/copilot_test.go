@@ -134,7 +134,12 @@ func TestCopilotFinishesRowsFromACanvas(t *testing.T) {
 	s := u.serve(`<a target=_blank href=` + grid + `>Guests</a>` + signUpForm)
 	u.Click(host.Link, "Guests")
 	u.until("the grid shows", func() bool { return strings.HasPrefix(screen.Focus(), "Grid") })
-	t.Cleanup(func() { u.Err = nil; u.Switch("chromium"); u.Key("ctrl+Next", "ctrl+w"); u.Find(host.TextField, "Name") })
+	t.Cleanup(func() {
+		u.Err = nil
+		u.Switch("chromium")
+		u.Key("ctrl+Next", "ctrl+w")
+		u.Find(host.TextField, "Name")
+	})
 	page := u.Find(host.Page, "")
 	u.Key("ctrl+Prior")
 	inGrid := func(copied string, do func()) {

@@ -37,10 +37,6 @@ func (d *desk) add(e perceive.Entry) {
 	d.memory.Apply("one", perceive.Change{From: e.Seq, Entries: []perceive.Entry{e}})
 }
 
-func (d *desk) fill(label, value string) {
-	d.add(perceive.Entry{Kind: perceive.Set, Element: new(control(host.TextField, label)), Text: value})
-}
-
 func (d *desk) paste(label, value string) {
 	copy := len(d.entries)
 	d.add(perceive.Entry{Kind: perceive.Key, Key: host.Copy, Copied: &perceive.Source{}, Place: perceive.Place{App: host.App{ID: "sheets"}, Window: 2}})

@@ -58,6 +58,7 @@ bench: linux-only ## measure replay and the windows on a private desktop
 	@$(SETUP) bench
 	@$(MAKE) --no-print-directory build
 	$(DESKTOP) bin/leap-bench replay
+	$(DESKTOP) bin/leap-bench burst
 	$(DESKTOP) bin/leap-bench windows
 
 linux-only:

@@ -42,7 +42,7 @@ func (a *App) carryOut(ctx context.Context, cfg config.Config, w *watching, s co
 	case copilot.Other:
 		return h.Do(ctx)
 	case copilot.Open:
-		if i := slices.IndexFunc(windows, func(o host.Window) bool { return o.App.ID == h.App.ID }); i >= 0 {
+		if i := slices.IndexFunc(windows, func(o host.Window) bool { return o.App.ID == h.App.ID }); i >= 0 && h.URL == "" {
 			return w.desk.Activate(ctx, windows[i])
 		}
 		return w.desk.Launch(ctx, host.Launch{App: h.App.ID, URL: h.URL})

@@ -146,14 +146,19 @@ func opening(s Situation, to perceive.Place) (Hint, bool) {
 	front := s.Scene.Window.App
 	h := Hint{Kind: Open, App: to.App, Text: "Switch to " + to.App.Name, Harmless: true, Save: switchTime}
 	previous := slices.IndexFunc(s.Windows, func(w host.Window) bool { return w.App.ID != front.ID && !w.Minimized })
-	switch {
-	case to.App.ID == front.ID || previous >= 0 && s.Windows[previous].App.ID == to.App.ID:
+	running := slices.ContainsFunc(s.Windows, func(w host.Window) bool { return w.App.ID == to.App.ID })
+	showing := slices.ContainsFunc(s.Windows, func(w host.Window) bool {
+		return w.App.ID == to.App.ID && (to.Title == "" || plainly(w.Title) == plainly(to.Title))
+	})
+	switch site := host.Origin(to.URL); {
+	case to.App.ID == front.ID:
 		return h, false
-	case slices.ContainsFunc(s.Windows, func(w host.Window) bool { return w.App.ID == to.App.ID }):
-	case host.Origin(to.URL) != "":
-		h.URL, h.Save = host.Origin(to.URL), launchTime
-		h.Text = fmt.Sprintf("Open %s in %s", h.URL[strings.Index(h.URL, "//")+2:], to.App.Name)
-	default:
+	case strings.HasPrefix(site, "http") && !showing: // only the site is predicted, and not the page
+		h.URL, h.Save = site, launchTime
+		h.Text = fmt.Sprintf("Open %s in %s", site[strings.Index(site, "//")+2:], to.App.Name)
+	case previous >= 0 && s.Windows[previous].App.ID == to.App.ID:
+		return h, false
+	case !running:
 		h.Text, h.Save = "Open "+to.App.Name, launchTime
 	}
 	return h, true

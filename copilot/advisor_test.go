@@ -203,7 +203,10 @@ func TestPredictedActions(t *testing.T) {
 		"Switch to mail": {func(d *desk) { turn(d, "mail") }, windows("crm", "chat", "mail")},
 		"":               {func(d *desk) { turn(d, "mail") }, windows("crm", "mail", "chat")},
 		"Open mail":      {func(d *desk) { turn(d, "mail") }, windows("crm", "chat")},
-		"Run report":     {func(d *desk) { d.add(perceive.Entry{Kind: perceive.Ran, Element: new(control("", "report"))}) }, nil},
+		"Open mail.example in web": {func(d *desk) {
+			d.add(perceive.Entry{Kind: perceive.Switch, Place: perceive.Place{App: host.App{ID: "web", Name: "web"}, Title: "Inbox", URL: "https://mail.example/1?x"}})
+		}, windows("crm", "web")},
+		"Run report": {func(d *desk) { d.add(perceive.Entry{Kind: perceive.Ran, Element: new(control("", "report"))}) }, nil},
 	} {
 		d := newDesk()
 		for range 6 {

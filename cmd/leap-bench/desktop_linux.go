@@ -27,6 +27,10 @@ func windowsOnDesktop(runs int) (result, error) {
 	return onDesktop(func(b *bench) (result, error) { return b.windows(cmp.Or(runs, 10_000)) })
 }
 
+func burstOnDesktop(runs int) (result, error) {
+	return onDesktop(func(b *bench) (result, error) { return b.burst(cmp.Or(runs, 200)) })
+}
+
 type bench struct {
 	leap   rig.Leap
 	person *rig.Person

@@ -8,3 +8,4 @@ var errNoDesktop = errors.New("this measurement drives an X11 desktop; run `make
 
 func replayOnDesktop(int) (result, error)  { return nil, errNoDesktop }
 func windowsOnDesktop(int) (result, error) { return nil, errNoDesktop }
+func burstOnDesktop(int) (result, error)   { return nil, errNoDesktop }

@@ -1,7 +1,7 @@
 // Command leap-bench measures Leap.
 //
 //	leap-bench locate|transform FILE… [--json]
-//	leap-bench replay|windows [--json] [--runs N]
+//	leap-bench burst|replay|windows [--json] [--runs N]
 //
 // Those without files need a Linux desktop that they may type on, and the leap that was built beside them.
 package main
@@ -30,6 +30,7 @@ func fileCommands() map[string]func(paths []string) (result, error) {
 // desktopCommands take 0 runs to mean their own default.
 func desktopCommands() map[string]func(runs int) (result, error) {
 	return map[string]func(int) (result, error){
+		"burst":   burstOnDesktop,
 		"replay":  replayOnDesktop,
 		"windows": windowsOnDesktop,
 	}

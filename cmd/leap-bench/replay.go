@@ -191,37 +191,39 @@ func (b *bench) calls(r *replayResult) error {
 	return nil
 }
 
+// echoTimes sends keys and clicks to the echo page's field, and returns how long each took to get there.
+func (b *bench) echoTimes(inputs int, at host.Point) (times []float64, err error) {
+	for i := range inputs {
+		action := host.Action{Verb: host.Type, Text: "x"}
+		if i%5 == 0 {
+			action = host.Action{Verb: host.Click, At: at}
+		}
+		began := time.Now()
+		if err := b.person.Eyes.Do(context.Background(), action); err != nil {
+			return nil, err
+		}
+		select {
+		case got := <-b.echoes:
+			times = append(times, round(got.Sub(began).Seconds()*1000))
+		case <-time.After(rig.Patience):
+			return nil, errors.New("an input never reached the page")
+		}
+		time.Sleep(60 * time.Millisecond) // a quick typist
+	}
+	return times, nil
+}
+
 func (b *bench) inputs(r *replayResult) error {
 	b.person.Visit(b.url + "echo")
 	at := b.person.Find(host.TextField, "").Center()
-	measure := func() (times []float64, err error) {
-		for i := range 5 * r.Runs {
-			action := host.Action{Verb: host.Type, Text: "x"}
-			if i%5 == 0 {
-				action = host.Action{Verb: host.Click, At: at}
-			}
-			began := time.Now()
-			if err := b.person.Eyes.Do(context.Background(), action); err != nil {
-				return nil, err
-			}
-			select {
-			case got := <-b.echoes:
-				times = append(times, round(got.Sub(began).Seconds()*1000))
-			case <-time.After(rig.Patience):
-				return nil, errors.New("an input never reached the page")
-			}
-			time.Sleep(60 * time.Millisecond) // a quick typist
-		}
-		return times, nil
-	}
-	idle, err := measure()
+	idle, err := b.echoTimes(5*r.Runs, at)
 	if err != nil {
 		return err
 	}
 	if err := b.leap.Do(nil, "teach", "start"); err != nil {
 		return err
 	}
-	teaching, err := measure()
+	teaching, err := b.echoTimes(5*r.Runs, at)
 	if err != nil {
 		return err
 	}

@@ -81,17 +81,20 @@ func (s *Shell) settingsWindow() view.Window {
 	for _, k := range s.hotkeys() {
 		keys = append(keys, field(k.name, k.setting, "none"))
 	}
-	pictures := s.setting("visual.track_enabled") == "true"
+	toggle := func(title, id, key, text string, switchedOn func()) view.Widget {
+		on := s.setting(key) == "true"
+		return labelled(title, view.Widget{Kind: view.Check, ID: id, Text: text, On: on, Press: func() {
+			w.drafts[key] = fmt.Sprint(!on)
+			if s.commit(w, key); !on {
+				go switchedOn()
+			}
+		}})
+	}
 	privacy := []view.Widget{
 		field("Excluded apps", "privacy.sensitive_apps", "Names, between commas"),
 		field("Days of history", "record.keep_days", "30"),
 		labelled("History", view.Say(view.Secondary, count(s.history.Actions, "action")+" held"), s.eraseButtons(w)...),
-		labelled("Pictures", view.Widget{Kind: view.Check, ID: "pictures", Text: "Let Leap take pictures of the screen", On: pictures, Press: func() {
-			w.drafts["visual.track_enabled"] = fmt.Sprint(!pictures)
-			if s.commit(w, "visual.track_enabled"); !pictures {
-				go s.System.Request("screen")
-			}
-		}}),
+		toggle("Pictures", "pictures", "visual.track_enabled", "Let Leap take pictures of the screen", func() { s.System.Request("screen") }),
 	}
 	done := func() {
 		s.settings = nil
@@ -103,6 +106,9 @@ func (s *Shell) settingsWindow() view.Window {
 		view.Scrolling("settings", 560, view.Stack(
 			section("Hotkeys", keys...),
 			section("Privacy", privacy...),
+			section("Copilot", toggle("Hints", "hints", "copilot.hints", "Offer the next step while Record is on", func() {}),
+				toggle("By itself", "auto", "copilot.auto", "Carry out harmless ones that I always accept", func() {}),
+				field("Accept a value", "copilot.accept_key", "tab"), field("Accept the others", "copilot.accept_chord", "none")),
 			section("Model", view.Say(view.Small, "Teaching and running skills need none."),
 				field("Address", "llm.base_url", "https://…"), field("Model", "llm.model", ""), field("Key", modelKey, "")),
 		).Spaced(16).Padded(3)),

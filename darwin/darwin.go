@@ -27,7 +27,7 @@ var errLocked = errors.New("the screen is locked; unlock it and run again")
 
 // Frameworks lists what to pass to objc.Load, for this package and for package system.
 func Frameworks() []string {
-	return []string{"CoreFoundation", "AppKit", "ApplicationServices", "CoreGraphics", "Carbon", "CoreServices", "Security", "ServiceManagement", "UserNotifications"}
+	return []string{"CoreFoundation", "AppKit", "ApplicationServices", "CoreGraphics", "Carbon", "CoreServices", "IOKit", "Security", "ServiceManagement", "UserNotifications"}
 }
 
 // Tables returns the tables of all the packages that make up the back end, for objc.Describe.

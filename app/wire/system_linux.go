@@ -38,6 +38,7 @@ func openHost() (host.Host, error) {
 
 func headless(opts *app.Options) {
 	opts.OpenHost, opts.Keyring = openHost, vault.SecretService("Leap "+opts.Profile.Path())
+	opts.OnBattery = func() bool { return onBattery(os.DirFS("/sys/class/power_supply")) }
 }
 
 // gnustep is the windows' toolkit. It is loaded when the first window is needed,

@@ -76,7 +76,10 @@ type api struct {
 		Info  func() objc.ID                                      `objc:"+processInfo"`
 		Begin func(p objc.ID, options uint64, why string) objc.ID `objc:"beginActivityWithOptions:reason:"`
 		End   func(p, activity objc.ID)                           `objc:"endActivity:"`
+
+		LowPower func(p objc.ID) bool `objc:"isLowPowerModeEnabled"`
 	} `class:"NSProcessInfo"`
+	PowerLeft func() float64         `c:"IOPSGetTimeRemainingEstimate"`
 	ErrorText func(e objc.ID) string `objc:"localizedDescription" class:"NSError"`
 
 	Board struct {
@@ -170,6 +173,8 @@ const (
 
 	policyRegular = 0        // NSApplicationActivationPolicyRegular
 	stayAlert     = 0xEFFFFF // NSActivityUserInitiatedAllowingIdleSystemSleep
+
+	pluggedIn = -2 // macro kIOPSTimeRemainingUnlimited
 
 	clipboardName = "com.apple.pasteboard.clipboard" // macro kPasteboardClipboard
 

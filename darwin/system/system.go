@@ -164,3 +164,9 @@ func (s *System) KeepAlert() (end func()) {
 		}
 	})
 }
+
+// OnBattery reports whether the Mac runs on a battery or a UPS, or is in Low Power Mode.
+func (s *System) OnBattery() (on bool) {
+	s.lib.Pool(func() { on = s.c.PowerLeft() != pluggedIn || s.c.Process.LowPower(s.c.Process.Info()) })
+	return on
+}

@@ -203,3 +203,14 @@ func TestExcludeFromBackup(t *testing.T) {
 	refuses(t, excludeFromBackup(mac, ""), "no such file")
 	equal(t, mac.NoBackup, []string{dir})
 }
+
+func TestOnBattery(t *testing.T) {
+	s, mac := open(t)
+	equal(t, s.OnBattery(), false)
+	for _, left := range []float64{5400, -1} {
+		mac.Edit(func() { mac.Battery = left })
+		equal(t, s.OnBattery(), true)
+	}
+	mac.Edit(func() { mac.Battery, mac.LowPower = 0, true })
+	equal(t, s.OnBattery(), true)
+}

@@ -34,6 +34,8 @@ type Mac struct {
 	Layout              string // "US", "Dvorak", "Dvorak-QWERTY", "AZERTY", "Russian" or "Pinyin"
 	Apps                []*App // front to back
 	Overlays            []Overlay
+	Battery             float64 // seconds left, -1 if that is not known yet, or 0 when plugged in
+	LowPower            bool
 	MenuBarHidden       bool
 	Missing             []string // symbols that this system lacks
 	Keyboard

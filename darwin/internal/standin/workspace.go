@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -169,6 +170,9 @@ func (m *Mac) workspace() map[string]any {
 			return map[bool]string{true: "/Applications/Leap.app", false: "/usr/local/bin"}[m.Bundled]
 		},
 		"+[NSProcessInfo processInfo]": shared("process"),
+
+		"-[NSProcessInfo isLowPowerModeEnabled]": func(ref) bool { return m.LowPower },
+		"IOPSGetTimeRemainingEstimate":           func() float64 { return cmp.Or(m.Battery, -2) },
 
 		"-[NSProcessInfo beginActivityWithOptions:reason:]": func(_ ref, _ uint64, why string) ref { return m.autorelease(m.create(why)) },
 		"-[NSProcessInfo endActivity:]":                     func(_, activity ref) { m.object(activity) },

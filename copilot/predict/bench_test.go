@@ -6,6 +6,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // work returns an endless day: routines, a few common actions, and a tenth that never come again.
@@ -32,6 +34,15 @@ func heap() float64 {
 	return float64(m.HeapAlloc) / 1e6
 }
 
+// cpu returns this thread's processor time, which other programs do not add to.
+func cpu(b *testing.B) time.Duration {
+	var t unix.Timespec
+	if err := unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &t); err != nil {
+		b.Fatal(err)
+	}
+	return time.Duration(t.Nano())
+}
+
 // BenchmarkEvent times predicting and learning one event, after a history.
 func BenchmarkEvent(b *testing.B) {
 	for _, history := range []int{100_000, 1_000_000} {
@@ -42,15 +53,17 @@ func BenchmarkEvent(b *testing.B) {
 				p.do(next())
 			}
 			size := heap() - before
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
 			var took []time.Duration
 			for b.Loop() {
-				action, start := next(), time.Now()
+				action, start := next(), cpu(b)
 				p.Predict(p.now)
 				p.do(action)
-				took = append(took, time.Since(start))
+				took = append(took, cpu(b)-start)
 			}
 			slices.Sort(took)
-			b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-µs")
+			b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-cpu-µs")
 			b.ReportMetric(size, "MB")
 		})
 	}

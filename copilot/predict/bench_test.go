@@ -43,29 +43,41 @@ func cpu(b *testing.B) time.Duration {
 	return time.Duration(t.Nano())
 }
 
-// BenchmarkEvent times predicting and learning one event, after a history.
+// BenchmarkEvent times predicting and learning one event, after 100,000 events and after a million. The two engines
+// take turns, so that both meet the same load.
 func BenchmarkEvent(b *testing.B) {
-	for _, history := range []int{100_000, 1_000_000} {
-		b.Run(fmt.Sprint(history), func(b *testing.B) {
-			before, p := heap(), newPerson(1)
-			next := p.work()
-			for range history {
-				p.do(next())
-			}
-			size := heap() - before
-			runtime.LockOSThread()
-			defer runtime.UnlockOSThread()
-			var took []time.Duration
-			for b.Loop() {
-				action, start := next(), cpu(b)
-				p.Predict(p.now)
-				p.do(action)
-				took = append(took, cpu(b)-start)
-			}
-			slices.Sort(took)
-			b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-cpu-µs")
-			b.ReportMetric(size, "MB")
-		})
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	type history struct {
+		name   string
+		events int
+		person *person
+		next   func() string
+		size   float64
+		took   []time.Duration
+	}
+	histories := []*history{{name: "100k", events: 100_000}, {name: "1M", events: 1_000_000}}
+	for _, h := range histories {
+		before := heap()
+		h.person = newPerson(1)
+		h.next = h.person.work()
+		for range h.events {
+			h.person.do(h.next())
+		}
+		h.size = heap() - before
+	}
+	for b.Loop() {
+		for _, h := range histories {
+			action, start := h.next(), cpu(b)
+			h.person.best()
+			h.person.do(action)
+			h.took = append(h.took, cpu(b)-start)
+		}
+	}
+	for _, h := range histories {
+		slices.Sort(h.took)
+		b.ReportMetric(float64(h.took[len(h.took)*99/100].Microseconds()), h.name+"-p99-cpu-µs")
+		b.ReportMetric(h.size, h.name+"-MB")
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/leap-app/leap/app/atomicfile"
 	"github.com/leap-app/leap/app/config"
 	"github.com/leap-app/leap/app/store"
+	"github.com/leap-app/leap/copilot/tidy"
 	"github.com/leap-app/leap/host/perceive"
 )
 
@@ -40,6 +41,7 @@ const (
 type recorder struct {
 	on, paused atomic.Bool
 	watching   atomic.Pointer[watching] // nil while there is no session
+	moved      tidy.Mover
 
 	mu        sync.Mutex     // guards the rest, and serialises changes to on
 	history   *store.History // nil until it is needed
@@ -145,6 +147,7 @@ func (a *App) alignRecording() error {
 		return err
 	}
 	r.watching.Store(&watching{r.session, r.rules, h, history})
+	go a.watchFolders(ctx)
 	return nil
 }
 

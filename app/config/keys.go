@@ -45,6 +45,7 @@ const (
 	AcceptKey       Key = "copilot.accept_key"
 	AcceptChord     Key = "copilot.accept_chord"
 	NeverChord      Key = "copilot.never_chord"
+	TidyFolders     Key = "copilot.folders"
 	LearnKey        Key = "hotkeys.learn"
 	Pictures        Key = "visual.track_enabled"
 	Windows         Key = "ui.windows"
@@ -139,6 +140,7 @@ func Catalogue() []Spec {
 		{AcceptKey, Text, "tab", "Accepts a value for the focused, empty field. With none, the chord does.", plainKey},
 		{AcceptChord, Hotkey, "ctrl+alt+shift+return", "Accepts any other hint, while it shows.", nil},
 		{NeverChord, Hotkey, "ctrl+alt+shift+x", "Keeps the hint that shows from being shown again.", nil},
+		{TidyFolders, List, "~/Downloads,~/Desktop", "Moving a file out of one of these offers to move those like it, while Record is on.", folder},
 		{Pictures, Boolean, "false", "Let Leap take pictures of the screen. A Mac then asks for Screen Recording.", nil},
 		{Windows, Boolean, "true", "Show Leap's windows. Without them, approvals are answered from the menu or the command line.", nil},
 		{TeachKey, Hotkey, "ctrl+alt+shift+t", "Starts and stops teaching.", nil},

@@ -235,6 +235,9 @@ func routes(a *app.App, quit func()) http.Handler {
 		"POST /v1/copilot/unmute": tell(func(none) error { return a.UnmuteHints() }),
 		"POST /v1/copilot/rows":   waiting(a.RemainingRows),
 
+		"POST /v1/terminal/ran":  post(a.ReportCommands),
+		"POST /v1/terminal/next": post(a.NextCommands),
+
 		"POST /v1/world/show":   ask(a.World),
 		"POST /v1/world/forget": tell(a.ForgetWorld),
 

@@ -152,8 +152,11 @@ func shownTables(ctx context.Context, w *watching, window host.Window) (found []
 			continue
 		}
 		t := &copilot.Table{Rows: scene.Grid(i), From: "the table in " + window.App.Name}
-		if reader, ok := host.Ability[host.GridReader](w.desk); ok && t.Rows == nil {
-			t.Rows, t.Whole, _ = reader.Grid(ctx, n.Ref) // the person is then asked to copy it
+		if reader, ok := host.Ability[host.GridReader](w.desk); ok && (t.Rows == nil || !n.Is(host.Web)) {
+			// Of a part, the rows in view are the likelier to be wanted. The person is asked to copy the rest.
+			if rows, whole, _ := reader.Grid(ctx, n.Ref); t.Rows == nil || whole && len(rows) > 1 {
+				t.Rows, t.Whole = rows, whole
+			}
 		}
 		if len(t.Rows) > 1 {
 			found = append(found, t)

@@ -38,6 +38,9 @@ func (h *Host) Launch(ctx context.Context, l host.Launch) error {
 	if err := h.ready(ctx); err != nil {
 		return err
 	}
+	if err := h.input.AwaitModifiers(ctx); err != nil { // with Option or Shift down, many apps start in another way
+		return err
+	}
 	return h.system.Launch(l)
 }
 
@@ -71,6 +74,10 @@ func (h *Host) Do(ctx context.Context, a host.Action) error {
 			}
 			return nil
 		})
+	case host.Invoke: // a button may look at the keyboard, and do something else with Option down
+		if err := h.input.AwaitModifiers(ctx); err != nil {
+			return err
+		}
 	}
 	err := h.ax.Do(ctx, a)
 	if errors.Is(err, ax.ErrUnsupported) && (a.Verb == host.Invoke || a.Verb == host.SetFocus) {

@@ -95,6 +95,10 @@ func TestClicksAndDragsAreWholeGestures(t *testing.T) {
 	r.do(host.Action{Verb: host.Drag, At: at, To: host.Point{X: -90, Y: 300}}) // onto the other display
 	events := state(r, &r.mac.Pointer)
 	r.equal([][4]int{events[1], events[2], events[len(events)-1]}, [][4]int{{1, 1, 110, 400}, {6, 1, 90, 390}, {2, 1, -90, 300}})
+	r.equal(state(r, &r.mac.Travel), host.Point{X: -200, Y: -100})
+	set(r, &r.mac.Pointer, nil)
+	r.do(host.Action{Verb: host.Hover, At: at})
+	r.equal(state(r, &r.mac.Pointer), [][4]int{{5, 0, 110, 400}})
 }
 
 func TestAPopUpIsOpenedOnceAndLeftClosed(t *testing.T) {

@@ -49,6 +49,8 @@ var _ interface {
 	host.Host
 	host.Catcher
 	host.CaretReader
+	host.GridReader
+	host.FileClipboard
 	host.Camera
 	host.Monitor
 } = (*Host)(nil)
@@ -154,9 +156,17 @@ func (h *Host) At(ctx context.Context, w host.Window, p host.Point) ([]host.Ref,
 // Clipboard implements host.Reader.
 func (h *Host) Clipboard(ctx context.Context) (host.Clip, error) { return h.system.Clipboard(ctx) }
 
+// CopiedFile implements host.FileClipboard.
+func (h *Host) CopiedFile(ctx context.Context) (string, error) { return h.system.CopiedFile(ctx) }
+
 // Caret implements host.CaretReader.
 func (h *Host) Caret(ctx context.Context, field host.Ref) (host.Rect, error) {
 	return h.ax.Caret(ctx, field)
+}
+
+// Grid implements host.GridReader.
+func (h *Host) Grid(ctx context.Context, table host.Ref) ([][]string, bool, error) {
+	return h.ax.Grid(ctx, table)
 }
 
 // Capture implements host.Camera.

@@ -242,6 +242,8 @@ func TestAPageReadsAsAPersonWouldReadIt(t *testing.T) {
 		}
 		r.equal(lines, []string{"Name", "Ticket", "Password", "Pay now here", "Row one", "Card", "Seats"})
 		r.equal(scene.URL, b.Form.URL)
+		set(r, &b.Guest.More, map[string]any{"AXRequired": true})
+		r.equal(r.find(host.TextField, "Name").State, host.Web|host.Required)
 		r.equal(r.find(host.Link, "here").Address, "pay.example/now…")
 		r.equal(r.find(host.Group, "Card").State, host.Web|host.Pressable)
 		r.equal(r.find(host.PushButton, "More").State, host.Web|host.Pressable|host.HasPopup)

@@ -120,7 +120,11 @@ func (r *reader) link(v values, name string) cf.Ref {
 
 // slice reads the start of an attribute that is a list.
 func (r *reader) slice(el cf.Ref, name string, most int) []cf.Ref {
-	return r.Items(r.fetch(el, func(into *cf.Ref) int32 { return r.c.Slice(el, r.String(name), 0, most, into) }))
+	return r.sliceFrom(el, name, 0, most)
+}
+
+func (r *reader) sliceFrom(el cf.Ref, name string, from, most int) []cf.Ref {
+	return r.Items(r.fetch(el, func(into *cf.Ref) int32 { return r.c.Slice(el, r.String(name), from, most, into) }))
 }
 
 func (r *reader) count(el cf.Ref, name string) (n int) {

@@ -103,6 +103,8 @@ const (
 
 	fieldClicks   = 1   // kCGMouseEventClickState
 	fieldButton   = 3   // kCGMouseEventButtonNumber
+	fieldDeltaX   = 4   // kCGMouseEventDeltaX
+	fieldDeltaY   = 5   // kCGMouseEventDeltaY
 	fieldRepeat   = 8   // kCGKeyboardEventAutorepeat
 	fieldKey      = 9   // kCGKeyboardEventKeycode
 	fieldTarget   = 40  // kCGEventTargetUnixProcessID

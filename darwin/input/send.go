@@ -26,6 +26,7 @@ type event struct {
 	flags  uint64
 	text   []uint16
 	at     host.Point
+	by     host.Point // how far it moves the pointer
 	button uint32
 	clicks int64
 	rest   time.Duration // before it
@@ -41,7 +42,7 @@ func (d *Device) Do(ctx context.Context, a host.Action, ready func() error) erro
 	if err != nil {
 		return err
 	}
-	if err := d.handsOff(ctx); err != nil {
+	if err := d.handsOff(ctx, buttonLeft, buttonRight, buttonMiddle); err != nil {
 		return err
 	}
 	d.lib.With(func(s *cf.Scope) {
@@ -133,8 +134,8 @@ func drag(from, to host.Point) []event {
 	const steps, rest = 10, 15 * time.Millisecond
 	events := []event{{kind: mouseMoved, at: from}, {kind: leftDown, at: from, clicks: 1, rest: rest}}
 	for i := 1; i <= steps; i++ {
-		events = append(events, event{kind: leftDragged, clicks: 1, rest: rest,
-			at: host.Point{X: from.X + (to.X-from.X)*i/steps, Y: from.Y + (to.Y-from.Y)*i/steps}})
+		was, at := events[len(events)-1].at, host.Point{X: from.X + (to.X-from.X)*i/steps, Y: from.Y + (to.Y-from.Y)*i/steps}
+		events = append(events, event{kind: leftDragged, clicks: 1, rest: rest, at: at, by: host.Point{X: at.X - was.X, Y: at.Y - was.Y}})
 	}
 	return append(events, event{kind: leftUp, at: to, clicks: 1, rest: 4 * rest})
 }
@@ -156,6 +157,10 @@ func (d *Device) post(s *cf.Scope, source cf.Ref, group []event) error {
 		if e.clicks > 0 {
 			d.c.SetField(made[i], fieldClicks, e.clicks)
 		}
+		if e.kind == leftDragged { // the window server is reported to go by these, and not by the place
+			d.c.SetField(made[i], fieldDeltaX, int64(e.by.X))
+			d.c.SetField(made[i], fieldDeltaY, int64(e.by.Y))
+		}
 		if len(e.text) > 0 {
 			d.c.SetText(made[i], uint(len(e.text)), &e.text[0])
 		}
@@ -170,10 +175,13 @@ func (d *Device) post(s *cf.Scope, source cf.Ref, group []event) error {
 	return nil
 }
 
-// handsOff waits until no modifier or button is held, since it would change the meaning of what Leap sends.
-func (d *Device) handsOff(ctx context.Context) error {
+// AwaitModifiers waits until the person has let go of every modifier, as after a chord that set Leap going.
+func (d *Device) AwaitModifiers(ctx context.Context) error { return d.handsOff(ctx) }
+
+// handsOff waits until no modifier is held, nor any of some buttons, since it would change the meaning of what Leap does.
+func (d *Device) handsOff(ctx context.Context, buttons ...uint32) error {
 	for end := time.Now().Add(handsWait); ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
-		if modsOf(d.c.HeldFlags(stateHID)) == 0 && !slices.ContainsFunc([]uint32{buttonLeft, buttonRight, buttonMiddle}, func(b uint32) bool { return d.c.HeldButton(stateHID, b) }) {
+		if modsOf(d.c.HeldFlags(stateHID)) == 0 && !slices.ContainsFunc(buttons, func(b uint32) bool { return d.c.HeldButton(stateHID, b) }) {
 			return nil
 		}
 		if time.Now().After(end) {

@@ -9,9 +9,10 @@ import (
 	"github.com/leap-app/leap/host"
 )
 
-// linger is how long after its release a tap waits for a swallowed key to come
-// up, so that the key's repeats do not reach the app.
-const linger = time.Second
+// linger is how long a released tap waits for a swallowed key to repeat or come up. A
+// repeat that reached the app would move the focus, or send the form, while Leap types.
+// It is longer than the slowest repeat that System Settings offers.
+const linger = 2500 * time.Millisecond
 
 // swallower is an active tap. It is the one thing in Leap that the keyboard waits for, so:
 //
@@ -25,9 +26,11 @@ type swallower struct {
 	presses chan host.Key
 	broken  context.CancelFunc
 	down    [len(layer{})]atomic.Bool // swallowed, and not yet up
+	last    atomic.Pointer[time.Time] // when a press or a repeat was last swallowed
 }
 
-// Swallow implements host.Catcher. If the tap has to go, the keys reach the app again and pressed is not called.
+// Swallow implements host.Catcher. If the tap has to go, the keys reach the app again.
+// Every press that was kept from the app is reported, even if release has been called since.
 func (d *Device) Swallow(keys []host.Key, pressed func(host.Key)) (release func(), err error) {
 	if err := d.session.Usable(); err != nil {
 		return nil, err
@@ -58,14 +61,11 @@ func (d *Device) Swallow(keys []host.Key, pressed func(host.Key)) (release func(
 		return nil, err
 	}
 	go func() {
-		for {
+		for working.Err() == nil || len(s.presses) > 0 {
 			select {
 			case k := <-s.presses:
-				if s.wanted.Err() == nil {
-					pressed(k)
-				}
-			case <-s.wanted.Done():
-				return
+				pressed(k)
+			case <-working.Done():
 			}
 		}
 	}()
@@ -98,6 +98,7 @@ func (s *swallower) filter(kind uint32, event cf.Ref) (pass bool) {
 	}
 	if down.Load() {
 		s.ear.heard(kind)
+		s.last.Store(new(time.Now()))
 	}
 	return !down.Load()
 }
@@ -106,24 +107,27 @@ func (s *swallower) filter(kind uint32, event cf.Ref) (pass bool) {
 func (s *swallower) guard(working context.Context, t *tap) {
 	defer s.broken()
 	defer t.close()
-	for s.wanted.Err() == nil {
+	check := time.NewTicker(checkEvery)
+	defer check.Stop()
+	for released := s.wanted.Done(); working.Err() == nil && (s.wanted.Err() == nil || s.held()); {
 		select {
-		case <-s.wanted.Done():
-		case <-time.After(checkEvery):
+		case <-released:
+			released = nil
+		case <-working.Done():
+		case <-check.C:
 			if s.session.Usable() != nil || !s.c.TapEnabled(t.port) || !s.mayFilter() {
 				return
 			}
 		}
 	}
-	for end := time.Now().Add(linger); working.Err() == nil && s.anyDown() && time.Now().Before(end); {
-		time.Sleep(5 * time.Millisecond)
-	}
 }
 
-func (s *swallower) anyDown() bool {
+// held reports whether a swallowed key is still down. Its coming up may be missed, as under Secure Input.
+func (s *swallower) held() bool {
+	last := s.last.Load()
 	for at := range s.keys {
 		if s.down[at.code].Load() {
-			return true
+			return last == nil || time.Since(*last) < linger
 		}
 	}
 	return false

@@ -17,6 +17,7 @@ const (
 	clipboardWait = 2 * time.Second
 	maxClipboard  = 256 << 10
 	plainText     = "public.utf8-plain-text"
+	fileAddress   = "public.file-url"
 )
 
 // conceals reports whether a kind of content marks a clipboard as a secret, or as not meant for the person.
@@ -50,9 +51,26 @@ func (s *System) watchCopies(ctx context.Context) error {
 	return nil
 }
 
-// Clipboard implements host.Reader. A read waits for the app that copied, or
-// for the person to allow it, and cannot be cancelled; so only one is ever under way.
-func (s *System) Clipboard(ctx context.Context) (host.Clip, error) {
+// Clipboard implements host.Reader. Of a file that was copied in Finder it gives the name, as a paste does.
+func (s *System) Clipboard(ctx context.Context) (host.Clip, error) { return s.copied(ctx, plainText) }
+
+// CopiedFile implements host.FileClipboard.
+func (s *System) CopiedFile(ctx context.Context) (path string, err error) {
+	clip, err := s.copied(ctx, fileAddress)
+	if address := strings.TrimRight(clip.Text, "\x00"); strings.HasPrefix(address, "file://") && !strings.Contains(address, "\n") {
+		s.lib.Pool(func() {
+			// Finder's address holds the file's number, not its path, and only the system can look that up.
+			if url := s.c.URL.Parse(address); url != 0 {
+				path = s.c.URL.Path(url)
+			}
+		})
+	}
+	return path, err
+}
+
+// copied returns the content of one kind, a line for each item. A read waits for the app that
+// copied, or for the person to allow it, and cannot be cancelled; so only one is ever under way.
+func (s *System) copied(ctx context.Context, kind string) (host.Clip, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, clipboardWait, fmt.Errorf("reading the clipboard: %w", host.ErrHung))
 	defer cancel()
 	select {
@@ -64,7 +82,7 @@ func (s *System) Clipboard(ctx context.Context) (host.Clip, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		s.lib.With(func(sc *cf.Scope) { clip, err = s.readClipboard(sc) })
+		s.lib.With(func(sc *cf.Scope) { clip, err = s.readClipboard(sc, kind) })
 		<-s.reading
 		done <- err
 	}()
@@ -79,7 +97,7 @@ func (s *System) Clipboard(ctx context.Context) (host.Clip, error) {
 // readClipboard goes through the C interface, whose handle is its own: AppKit's is
 // shared with the main thread. Each call fails if the content has changed
 // since Sync, so a secret cannot slip in between the look at the kinds and the read.
-func (s *System) readClipboard(sc *cf.Scope) (host.Clip, error) {
+func (s *System) readClipboard(sc *cf.Scope, kind string) (host.Clip, error) {
 	unread := errors.New("the clipboard could not be read; copy again, and allow Leap to paste if macOS asks")
 	b := &s.c.Board
 	var board cf.Ref
@@ -99,7 +117,7 @@ func (s *System) readClipboard(sc *cf.Scope) (host.Clip, error) {
 		}
 		if kinds := sc.Texts(sc.Own(list)); slices.ContainsFunc(kinds, conceals) {
 			return host.Clip{Concealed: true}, nil
-		} else if slices.Contains(kinds, plainText) {
+		} else if slices.Contains(kinds, kind) {
 			texts = append(texts, item)
 		}
 	}
@@ -107,7 +125,7 @@ func (s *System) readClipboard(sc *cf.Scope) (host.Clip, error) {
 	size := 0
 	for _, item := range texts {
 		var data cf.Ref
-		if b.Data(board, item, sc.String(plainText), &data) != 0 {
+		if b.Data(board, item, sc.String(kind), &data) != 0 {
 			return host.Clip{}, unread
 		}
 		text := sc.Bytes(sc.Own(data))

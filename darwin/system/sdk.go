@@ -66,6 +66,7 @@ type api struct {
 	URL struct {
 		Parse func(address string) objc.ID `objc:"+URLWithString:"`
 		File  func(path string) objc.ID    `objc:"+fileURLWithPath:"`
+		Path  func(url objc.ID) string     `objc:"path"`
 	} `class:"NSURL"`
 	Bundle struct {
 		Main func() objc.ID         `objc:"+mainBundle"`

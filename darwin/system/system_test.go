@@ -84,6 +84,28 @@ func TestASecretOnTheClipboardIsNotRead(t *testing.T) {
 	refuses(t, err, "more than")
 }
 
+func TestAFileCopiedInFinderHasANameAndAPath(t *testing.T) {
+	s, mac := open(t)
+	const reference = "file:///.file/id=6571367.42"
+	mac.Edit(func() { mac.References = map[string]string{reference: "/Users/ada/new guests.csv"} })
+	for address, want := range map[string]string{
+		reference:                    "/Users/ada/new guests.csv",
+		"file:///tmp/a%20b.csv\x00":  "/tmp/a b.csv",
+		"file:///.file/id=1.1":       "", // deleted since
+		"https://a.example/b.csv":    "",
+		reference + "\n" + reference: "", // as two items read
+	} {
+		mac.Edit(func() { mac.Copy(map[string]string{plainText: "new guests.csv", fileAddress: address}) })
+		path, err := s.CopiedFile(t.Context())
+		equal(t, []any{path, err}, []any{want, nil})
+		clip, err := s.Clipboard(t.Context())
+		equal(t, []any{clip.Text, err}, []any{"new guests.csv", nil})
+	}
+	mac.Edit(func() { mac.Copy(map[string]string{fileAddress: reference, "org.nspasteboard.ConcealedType": ""}) })
+	path, err := s.CopiedFile(t.Context())
+	equal(t, []any{path, err}, []any{"", nil})
+}
+
 func TestAClipboardThatDoesNotAnswerHoldsOneRead(t *testing.T) {
 	s, mac := open(t)
 	mac.Edit(func() { mac.Copy(map[string]string{plainText: "late"}); mac.BoardStuck = true })

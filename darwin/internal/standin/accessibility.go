@@ -344,8 +344,17 @@ func (m *Mac) accessibility() map[string]any {
 				return 0
 			})
 		},
-		"AXUIElementCopyParameterizedAttributeValue": func(el, _, parameter ref, into *ref) int32 {
+		"AXUIElementCopyParameterizedAttributeValue": func(el, name, parameter ref, into *ref) int32 {
 			return m.message(el, func(n *Node) int32 {
+				if as[string](m, name) == "AXCellForColumnAndRow" {
+					if at := as[array](m, parameter); n.CellAt != nil {
+						if cell := n.CellAt(int(as[float64](m, at[0])), int(as[float64](m, at[1]))); cell != nil {
+							cell.app, cell.parent, cell.epoch, cell.pid = n.app, n, n.epoch, n.pid
+							return give(into, cell)
+						}
+					}
+					return noValue
+				}
 				if part := as[box](m, parameter).value.(objc.Range); part.Length > 0 { // each character is 7 by 16
 					return give(into, box{3, objc.Rect{X: float64(n.Frame.X + 7*part.Location), Y: float64(n.Frame.Y), W: float64(7 * part.Length), H: 16}})
 				}

@@ -58,6 +58,8 @@ type Node struct {
 	OnPress   func()
 	OnInput   func()
 	Presses   int
+	// CellAt makes a table's cell on demand, or returns nil.
+	CellAt func(column, row int) *Node
 
 	app         *App
 	parent      *Node

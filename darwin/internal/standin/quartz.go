@@ -37,6 +37,8 @@ type Keyboard struct {
 	LastClick time.Time
 	// Pointer lists the posted pointer events, as their type, click count and place.
 	Pointer [][4]int
+	// Travel sums how far those events said that the pointer had moved.
+	Travel host.Point
 
 	mapped   bool // the table that turns keys into text has been made
 	taps     []*tap
@@ -236,6 +238,7 @@ func (m *Mac) quartz() map[string]any {
 			}
 			if e.kind != keyDown && e.kind != keyUp && e.kind != flagsChanged {
 				m.Pointer = append(m.Pointer, [4]int{int(e.kind), int(e.fields[1]), int(e.at.X), int(e.at.Y)})
+				m.Travel = host.Point{X: m.Travel.X + int(e.fields[4]), Y: m.Travel.Y + int(e.fields[5])}
 			}
 			if m.Posted++; m.Trusted { // without the permission it is dropped in silence
 				m.Stuck = e.flags

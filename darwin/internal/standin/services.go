@@ -19,6 +19,8 @@ type Services struct {
 
 	// BoardStuck makes reading the clipboard's content wait, as while the system asks the person.
 	BoardStuck bool
+	// References maps the addresses that name a file by its number to its path.
+	References map[string]string
 	// Keychain maps a service and an account to a secret.
 	Keychain map[[2]string]string
 	// Login is an SMAppServiceStatus, and LoginAfter what registering makes it.

@@ -2,6 +2,7 @@ package standin
 
 import (
 	"cmp"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -141,6 +142,13 @@ func (m *Mac) workspace() map[string]any {
 		},
 		"+[NSURL URLWithString:]":   func(text string) ref { return m.autorelease(m.create(address(text))) },
 		"+[NSURL fileURLWithPath:]": func(path string) ref { return m.autorelease(m.create(address("file://" + path))) },
+		"-[NSURL path]": func(r ref) string {
+			text := string(as[address](m, r))
+			if u, err := url.Parse(text); err == nil && !strings.HasPrefix(u.Path, "/.file/") {
+				return u.Path
+			}
+			return m.References[text]
+		},
 
 		"+[NSRunningApplication runningApplicationWithProcessIdentifier:]": func(pid int32) ref {
 			if a := m.running(int(pid)); a != nil {

@@ -9,6 +9,7 @@ type match struct {
 	Span
 	hits  int     // the steps that it has, in any order
 	whole bool    // it has the first and last steps
+	exact bool    // it has all steps in order, and between them only what never happened again
 	score float64 // against chance
 }
 
@@ -131,6 +132,7 @@ func (t *timeline) complete(steps []action, chain []link, from, to int) (match, 
 			m.score -= t.gapCost[l.at-chain[i-1].at-1]
 		}
 	}
+	m.exact = len(chain) == n && t.oneOffs(m.First, m.Last+1) == m.Last+1-m.First-n
 	claim := func(at int) {
 		for _, step := range t.stepsOf[t.actions[at]] {
 			if !done[step] && t.used[at] != t.pass {

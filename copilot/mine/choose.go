@@ -55,7 +55,7 @@ func (t *timeline) sweep(c *candidate) {
 		}
 	}
 	slices.Sort(places)
-	more := slices.DeleteFunc(t.align(c.steps, slices.Compact(places)), func(m match) bool { return m.score <= 0 && len(c.own) == 0 })
+	more := slices.DeleteFunc(t.align(c.steps, slices.Compact(places)), func(m match) bool { return c.doubtful() && m.hits < len(c.steps) })
 	t.take(more)
 	c.matches = append(c.matches, more...)
 	slices.SortFunc(c.matches, func(a, b match) int { return a.First - b.First })
@@ -86,22 +86,56 @@ func (t *timeline) variant(c, other *candidate) bool {
 	return 10*common[len(other.steps)] >= 9*len(c.steps)
 }
 
-// An overlap counts the repetitions of a candidate that lie in those of a longer one.
+// An overlap lists the repetitions of a candidate that lie in those of a longer one.
 type overlap struct {
-	outer  *candidate
-	inside []int // indexes of the inner one's matches
-	atEdge int   // how many of them start or end the outer one's
+	outer        *candidate
+	inside       []int // indexes of the inner one's matches
+	starts, ends int   // how many of them start, and end, the outer one's
 }
 
-// wholes drops the candidates that are mostly a piece of longer ones, such as a start that two routines share,
-// and those that are long only because a routine that is frequent by itself came before or after.
+// wholes drops the candidates that are long only because routines that also occur apart came after each other,
+// and those that are mostly a piece of longer ones, such as a start that two routines share.
 func (t *timeline) wholes(all []*candidate) []*candidate {
+	overlaps := t.overlaps(all)
+	// For each candidate, the steps of the longest more frequent one that starts it, and that ends it.
+	head, tail := map[*candidate]int{}, map[*candidate]int{}
+	for _, c := range all {
+		for _, o := range overlaps[c] {
+			if k := len(o.outer.matches); len(c.matches) > len(o.inside) && len(c.own) >= 2 {
+				if 2*o.starts > k {
+					head[o.outer] = max(head[o.outer], len(c.steps))
+				}
+				if 2*o.ends > k {
+					tail[o.outer] = max(tail[o.outer], len(c.steps))
+				}
+			}
+		}
+	}
+	joined := func(c *candidate) bool { return head[c] > 0 && tail[c] > 0 && 10*(head[c]+tail[c]) >= 9*len(c.steps) }
+	dropped := map[*candidate]bool{}
+	for _, c := range all {
+		outers := slices.DeleteFunc(overlaps[c], func(o overlap) bool { return joined(o.outer) })
+		if joined(c) || piece(c, outers) {
+			dropped[c] = true
+			continue
+		}
+		for _, o := range outers {
+			if 2*(o.starts+o.ends) >= len(o.outer.matches) && 5*len(o.inside) <= 2*len(c.matches) && len(c.own) >= 2 {
+				dropped[o.outer] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(c *candidate) bool { return dropped[c] })
+}
+
+// overlaps returns, for each candidate, the longer ones that it lies in.
+func (t *timeline) overlaps(all []*candidate) map[*candidate][]overlap {
 	type holder struct {
 		*candidate
 		Span
 	}
-	holders := map[int][]holder{} // by block of events
 	const block = 16
+	holders := make([][]holder, len(t.actions)/block+1) // by block of events
 	for _, c := range all {
 		for _, m := range c.matches {
 			for b := m.First / block; b <= m.Last/block; b++ {
@@ -109,7 +143,7 @@ func (t *timeline) wholes(all []*candidate) []*candidate {
 			}
 		}
 	}
-	dropped := map[*candidate]bool{}
+	found := map[*candidate][]overlap{}
 	for _, c := range all {
 		var overlaps []overlap
 		index := map[*candidate]int{}
@@ -123,22 +157,17 @@ func (t *timeline) wholes(all []*candidate) []*candidate {
 					index[h.candidate], overlaps = len(overlaps), append(overlaps, overlap{outer: h.candidate})
 				}
 				o := &overlaps[index[h.candidate]]
-				if o.inside = append(o.inside, i); (m.First == h.First) != (m.Last == h.Last) {
-					o.atEdge++
+				o.inside = append(o.inside, i)
+				if m.First == h.First && m.Last < h.Last {
+					o.starts++
+				} else if m.Last == h.Last && m.First > h.First {
+					o.ends++
 				}
 			}
 		}
-		if piece(c, overlaps) {
-			dropped[c] = true
-			continue
-		}
-		for _, o := range overlaps {
-			if 2*o.atEdge >= len(o.outer.matches) && 5*len(o.inside) <= 2*len(c.matches) && len(c.own) >= minActions-1 {
-				dropped[o.outer] = true
-			}
-		}
+		found[c] = overlaps
 	}
-	return slices.DeleteFunc(all, func(c *candidate) bool { return dropped[c] })
+	return found
 }
 
 // piece says whether most repetitions of c lie in longer candidates that add steps of their own.
@@ -152,7 +181,10 @@ func piece(c *candidate, overlaps []overlap) bool {
 			}
 		}
 		// One step is enough to tell two routines apart if it is how they start or end.
-		ending := added == 1 && len(o.outer.steps) == len(c.steps)+1 && o.atEdge == len(o.inside) && len(c.steps) < 10 && endings < 2
+		ending := added == 1 && len(o.outer.steps) == len(c.steps)+1 && o.starts+o.ends == len(o.inside) && len(c.steps) < 10 && endings < 2
+		if len(o.outer.matches) == 2 && added < minActions {
+			continue // what happened just twice is often a coincidence
+		}
 		if ending {
 			endings++
 		} else if added < max(2, len(c.actions)/5) {

@@ -3,12 +3,11 @@ package mine
 import "slices"
 
 const (
-	maxSide   = 250 // steps on each side of an anchor
-	reach     = 12  // events in which the next step is looked for, ahead and behind
-	near      = 3   // the largest gap that counts as following at once
-	maxStale  = 12  // steps in a row that are optional, or that bring no new action
-	maxWeak   = 2   // optional steps at the start or end
-	earlyBias = 2.5 // for each step by which the first repetition starts earlier: only the last is likely to be unfinished
+	maxSide     = 250 // steps on each side of an anchor
+	reach       = 12  // events in which the next step is looked for, ahead and behind
+	near        = 3   // the largest gap that counts as following at once
+	maxOptional = 30  // optional steps in a row
+	maxStale    = 12  // steps in a row that bring no new action
 )
 
 // A column is one step of a typical sequence, and the event that is that step around each anchor.
@@ -17,12 +16,12 @@ type column struct {
 	at     []int // by anchor; may be missing
 	hits   int
 	voters int     // the anchors that could have had it
-	loose  bool    // it is common elsewhere, and does not follow closely
-	score  float64 // less what suggests that repetitions start or end between it and the anchor
+	cost   float64 // of its gaps
+	usual  float64 // the median cost of its gaps and pauses
 }
 
 // strong says whether hardly any repetition lacks the step.
-func (c column) strong() bool { return 4*c.hits >= 3*c.voters && !c.loose }
+func (c column) strong() bool { return 4*c.hits >= 3*c.voters }
 
 // A track follows the timeline away from one anchor, at most up to the next.
 type track struct {
@@ -53,9 +52,9 @@ func (t *timeline) grow(anchors []int) []column {
 		left, right = t.growSide(anchors, -1), t.growSide(anchors, +1)
 	}
 	l, r := cut(left, right)
-	left, right = t.trim(left[:l]), t.trim(right[:r])
-	slices.Reverse(left)
-	return slices.Concat(left, []column{{action: t.actions[anchors[0]], at: anchors}}, right)
+	slices.Reverse(left[:l])
+	anchor := column{action: t.actions[anchors[0]], at: anchors, hits: len(anchors), voters: len(anchors)}
+	return t.trim(slices.Concat(left[:l], []column{anchor}, right[:r]), l)
 }
 
 // follows says whether the ith anchor has most of the nearest steps of a side.
@@ -80,7 +79,7 @@ func (t *timeline) growSide(anchors []int, dir int) []column {
 		}
 	}
 	var columns []column
-	for weak, stale := 0, 0; len(columns) < maxSide && weak < maxStale && stale < maxStale; {
+	for weak, stale := 0, 0; len(columns) < maxSide && weak < maxOptional && stale < maxStale; {
 		voters := len(tracks)
 		if dir > 0 && tracks[voters-1].cursor == len(t.actions)-1 {
 			voters-- // the last repetition is still under way
@@ -146,12 +145,8 @@ func (t *timeline) vote(tracks []track, dir int) (next action, ok bool) {
 		if v.hits < 2 || 2*v.hits <= len(tracks) || 3*v.near < len(tracks) {
 			continue
 		}
-		gain := float64(v.hits-1)*t.weight[a] - v.cost
-		if t.exclusive(a, v.hits) {
-			gain += t.gapCost[near] // in a short timeline no action is surprising enough to pay for a gap
-		} else {
-			gain -= float64(len(tracks)-v.hits) * missOnCost
-		}
+		// In a short timeline no action is surprising enough to pay for a gap, so one is free.
+		gain := float64(v.hits-1)*t.weight[a] - v.cost - float64(len(tracks)-v.hits)*missOnCost + t.gapCost[near]
 		if mean := v.cost / float64(v.hits); gain > 0 && (!ok || mean < soonest-1e-9) {
 			next, soonest, ok = a, mean, true
 		}
@@ -159,14 +154,10 @@ func (t *timeline) vote(tracks []track, dir int) (next action, ok bool) {
 	return next, ok
 }
 
-// exclusive says whether hits are nearly all the occurrences of a.
-func (t *timeline) exclusive(a action, hits int) bool { return 4*len(t.places[a]) <= 5*hits }
-
 // advance moves each track to its nearest next, if it has one.
 func (t *timeline) advance(tracks []track, voters, dir int, next action) column {
 	col := column{action: next, at: make([]int, len(tracks)), voters: voters}
 	var costs []float64
-	cost := 0.0
 	for i := range tracks {
 		k, found, least := &tracks[i], missing, 0
 		if i < voters {
@@ -181,71 +172,13 @@ func (t *timeline) advance(tracks []track, voters, dir int, next action) column 
 			continue
 		}
 		col.hits++
-		cost, costs = cost+t.gapCost[least], append(costs, t.gapCost[least])
+		col.cost, costs = col.cost+t.gapCost[least], append(costs, t.gapCost[least])
 		if t.pauses[found] != t.pauses[k.cursor] {
 			costs[len(costs)-1] += pauseCost
 		}
 		k.cursor, k.misses, t.used[found] = found, 0, t.pass
 	}
-	// Only what most repetitions have counts against the step: slips and noise say nothing about where they start.
 	slices.Sort(costs)
-	col.score = float64(col.hits)*(max(t.weight[next], missCost)+missCost) - costs[(col.hits-1)/2]*float64(min(col.hits, 5))
-	// What is common elsewhere is commoner still between repetitions, so it is less of a surprise there.
-	cost += float64(voters-col.hits) * missCost
-	col.loose = !t.exclusive(next, col.hits) && cost > float64(col.hits-1)*t.weight[next]/3
+	col.usual = costs[(col.hits-1)/2]
 	return col
-}
-
-// cut says how many columns of each side to keep. When repetitions follow each other, both sides run on into the
-// neighbouring one and claim the same events. The best cut leaves out the widest gaps and the longest pauses, and
-// loses the fewest steps of the first and last repetitions.
-func cut(left, right []column) (l, r int) {
-	gains := []float64{0} // of the first so many on the right
-	for i, col := range right {
-		gains = append(gains, gains[i]+col.score)
-	}
-	best, gain, room := gains[len(right)], 0.0, len(right)
-	r = room
-	for i, col := range left {
-		if j := slices.IndexFunc(right[:room], func(other column) bool { return collide(col, other) }); j >= 0 {
-			room = j
-		}
-		if gain += col.score; col.at[0] != missing {
-			gain += earlyBias
-		}
-		if total := gain + gains[room]; total > best || room == len(right) {
-			best, l, r = total, i+1, room
-		}
-	}
-	return l, r
-}
-
-// collide says whether a step before the anchors is often the very event that is a step after the previous anchor.
-func collide(before, after column) bool {
-	if before.action != after.action {
-		return false
-	}
-	same := 0
-	for i, at := range before.at[1:] {
-		if at != missing && at == after.at[i] {
-			same++
-		}
-	}
-	return 4*same >= min(before.hits, after.hits)
-}
-
-// trim drops the optional steps at the far end of a side, which are more often what the person did next. It keeps
-// a few that occur nowhere else.
-func (t *timeline) trim(side []column) []column {
-	n := len(side)
-	for n > 0 && !side[n-1].strong() {
-		n--
-	}
-	if len(side)-n > maxWeak {
-		return side[:n]
-	}
-	for n < len(side) && 3*side[n].hits >= 2*side[n].voters && t.exclusive(side[n].action, side[n].hits) {
-		n++
-	}
-	return side[:n]
 }

@@ -5,8 +5,10 @@ import (
 	"slices"
 )
 
-// manyActions are enough for a routine even if all of them are common elsewhere.
-const manyActions = 6
+const (
+	manyActions = 6 // are enough for a routine even if all of them are common elsewhere
+	minMargin   = 5 // the gain that is needed even in the shortest timeline, unless the repetitions are plain to see
+)
 
 // judge sets the candidate's gain and own actions, and says whether it is a routine.
 func (t *timeline) judge(c *candidate) bool {
@@ -17,6 +19,9 @@ func (t *timeline) judge(c *candidate) bool {
 	c.gain, c.own = t.gain(c), t.own(c)
 	// The longer the timeline, the more sequences were tried.
 	margin := 1.5*math.Log(float64(len(t.actions))) - 2
+	if !t.plain(c) {
+		margin = max(margin, minMargin)
+	}
 	if c.gain <= margin {
 		return false
 	}
@@ -29,6 +34,21 @@ func (t *timeline) judge(c *candidate) bool {
 	}
 	faithful := 10*steps >= 9*k*len(c.steps) && 3*steps >= 2*events
 	return faithful && (len(c.own) > 0 || len(c.actions) >= manyActions && c.gain > 2*margin)
+}
+
+// plain says whether the repetitions are exact, and nothing but one-off events comes between them.
+func (t *timeline) plain(c *candidate) bool {
+	for i, m := range c.matches {
+		if !m.exact {
+			return false
+		}
+		if i > 0 {
+			if from := c.matches[i-1].Last + 1; m.First-from > maxGap || t.oneOffs(from, m.First) < m.First-from {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // doubtful says whether the candidate is mostly made of what the person does at other times too.

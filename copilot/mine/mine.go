@@ -106,7 +106,7 @@ func (t *timeline) candidates(length int) []*candidate {
 				slips++
 			}
 		}
-		if 5*known >= 4*len(anchors) || 2*slips > len(anchors) {
+		if 10*known >= 9*len(anchors) || 2*slips > len(anchors) {
 			continue // the same sequence would grow again, or a rare variant of it
 		}
 		columns := t.grow(anchors)

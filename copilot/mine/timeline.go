@@ -107,6 +107,16 @@ func (t *timeline) seeds(length int) [][]int {
 
 func (t *timeline) unique(a action) bool { return len(t.places[a]) == 1 }
 
+// oneOffs counts the events from from up to to whose action occurs only once.
+func (t *timeline) oneOffs(from, to int) (n int) {
+	for _, a := range t.actions[from:to] {
+		if t.unique(a) {
+			n++
+		}
+	}
+	return n
+}
+
 // skipCost is the cost of leaving out n steps in a row.
 func skipCost(n int) float64 {
 	if n == 0 {

@@ -1,6 +1,6 @@
 // Command leap-bench measures Leap.
 //
-//	leap-bench locate|predict|transform FILE… [--json]
+//	leap-bench locate|mine|predict|transform FILE… [--json]
 //	leap-bench burst|replay|windows [--json] [--runs N]
 //
 // Those without files need a Linux desktop that they may type on, and the leap that was built beside them.
@@ -23,6 +23,7 @@ type result interface{ print(io.Writer) }
 func fileCommands() map[string]func(paths []string) (result, error) {
 	return map[string]func([]string) (result, error){
 		"locate":    locateFiles,
+		"mine":      mineFile,
 		"predict":   predictFiles,
 		"transform": transformFiles,
 	}

@@ -75,7 +75,7 @@ func (t *timeline) alignStretch(steps []action, from, to int) []match {
 // chains returns the best reading of a stretch as repetitions whose steps are in the typical order, with other
 // events between and inside them.
 func (t *timeline) chains(steps []action, from, to int) [][]link {
-	var links []link
+	links := t.links[:0]
 	latest := slices.Repeat([]int{missing}, len(steps)) // by step: its link that is best to go on from
 	edge, widest := max(1, len(steps)/3), min(max(reach, len(steps)/2), maxGap)
 	best, end := 0.0, missing // the best reading whose repetitions have all ended, and its last link
@@ -83,9 +83,10 @@ func (t *timeline) chains(steps []action, from, to int) [][]link {
 		a, before, earlier := t.actions[at], best, end
 		t.budget--
 		for _, step := range t.stepsOf[a] { // the last first, so that no event follows itself
+			t.budget -= min(step, maxSkip)/2 + 1
 			l, ok := link{at, step, before - skipCost(step), missing, earlier}, step <= edge
 			for s := step - 1; s >= max(step-1-maxSkip, 0); s-- {
-				if t.budget--; latest[s] == missing || at-links[latest[s]].at-1 > widest {
+				if latest[s] == missing || at-links[latest[s]].at-1 > widest {
 					continue
 				}
 				p := &links[latest[s]]
@@ -106,6 +107,7 @@ func (t *timeline) chains(steps []action, from, to int) [][]link {
 			}
 		}
 	}
+	t.links = links
 	var chains [][]link
 	for ; end != missing; end = links[end].earlier {
 		var chain []link

@@ -26,9 +26,9 @@ func cut(left, right []column) (l, r int) {
 			room = j
 		}
 		if gain += col.worth(0); col.at[0] != missing {
-			gain += earlyBias
+			gain += earlyBias * float64(min(max(col.hits-3, 1), 3))
 		}
-		if total := gain + gains[room]; total > best || room == len(right) {
+		if total := gain + gains[room]; total > best+1e-6 || room == len(right) {
 			best, l, r = total, i+1, room
 		}
 	}
@@ -42,6 +42,9 @@ func (c column) worth(outer int) float64 {
 	worth := weight * (stepWorth*float64(c.hits)/float64(c.voters) - c.usual)
 	if c.at[outer] != missing {
 		worth += stepWorth
+	}
+	if !c.strong() {
+		return min(worth, worth/10) // it may well be trimmed
 	}
 	return worth
 }
@@ -57,7 +60,7 @@ func collide(before, after column) bool {
 			same++
 		}
 	}
-	return 4*same >= min(before.hits, after.hits)
+	return 8*same >= min(before.hits, after.hits)
 }
 
 // trim drops from both ends what the person merely happened to do before and after. columns[anchor] stays.
@@ -100,11 +103,26 @@ func optionalRun(verdicts []verdict, i int) int {
 	return to - from
 }
 
+// lackedTogether counts the repetitions that lack both the ith step and one of its neighbours, whichever gives more.
+func lackedTogether(columns []column, i int) (most int) {
+	for j := i - 1; j <= i+1; j += 2 {
+		n := 0
+		for k, at := range columns[i].at[:columns[i].voters] {
+			if at == missing && j >= 0 && j < len(columns) && columns[j].at[k] == missing {
+				n++
+			}
+		}
+		most = max(most, n)
+	}
+	return most
+}
+
+// weigh returns the verdict on each column.
 func (t *timeline) weigh(columns []column, anchor int) []verdict {
 	// The core runs between the outermost steps whose action occurs once in a repetition and seldom otherwise.
 	first, last := anchor, anchor
 	for i, col := range columns {
-		if col.strong() && 4*len(t.places[col.action]) <= 5*col.hits {
+		if col.strong() && t.exclusive(col.action, col.hits) {
 			first, last = min(first, i), max(last, i)
 		}
 	}
@@ -126,15 +144,16 @@ func (t *timeline) weigh(columns []column, anchor int) []verdict {
 			steps += col.hits
 		}
 		strays, hits, misses := max(len(t.places[col.action])-steps, 0), float64(col.hits), float64(col.voters-col.hits)
-		v := verdict{exclusive: 4*strays <= steps, optional: !col.strong() || 6*min(strays, col.voters-col.hits) >= col.voters}
+		apart := 6*min(strays, lackedTogether(columns, i)) >= col.voters
+		v := verdict{exclusive: 4*strays <= steps, optional: !col.strong() || apart}
 		// Between repetitions, an everyday action is commoner than in the timeline as a whole.
 		surprise := (hits - 1) * math.Log(float64(max(outside, strays)+col.hits)/float64(strays+col.hits))
 		if v.exclusive {
 			// With few other events nothing is surprising, and it is enough to follow as closely as the other steps do.
 			slack := 2.4 + hits*(0.2+1.5*noise) - col.cost - 2*misses
 			v.evidence = max(surprise-col.cost-4, 2*slack)
-		} else {
-			v.evidence = surprise - 1.5*col.cost - misses*missCost - 1.8
+		} else if v.evidence = surprise - 1.5*col.cost - misses*missCost - 1.8; col.cost == 0 && misses == 0 {
+			v.evidence = max(v.evidence, 0.5) // never a doubt, however common it is
 		}
 		verdicts[i] = v
 	}

@@ -7,6 +7,8 @@ const (
 	reach       = 12  // events in which the next step is looked for, ahead and behind
 	near        = 3   // the largest gap that counts as following at once
 	maxOptional = 30  // optional steps in a row
+	maxLoose    = 4   // everyday actions that only follow after a gap, over the steps that do better
+	rareWeight  = 3.5 // an action that is one event in about thirty
 	maxStale    = 12  // steps in a row that bring no new action
 )
 
@@ -30,12 +32,12 @@ type track struct {
 	misses        int // steps not found since
 }
 
-// A tally counts the votes for one action as the next step.
+// A tally counts the votes for one action as the next step. Each track votes with its nearest occurrence.
 type tally struct {
-	hits, near int
-	cost       float64
-	voter      int     // the last one, counted from 1
-	last       float64 // the cost of its vote
+	hits, near, passed int     // votes; those that follow at once; and those behind the cursor
+	cost, ahead        float64 // of all their gaps, and of those that were not passed
+	voter, gap         int     // the last track that met it, counted from 1, and how near
+	behind             bool
 }
 
 // grow returns the typical sequence around anchors, which all hold the same action.
@@ -57,12 +59,14 @@ func (t *timeline) grow(anchors []int) []column {
 	return t.trim(slices.Concat(left[:l], []column{anchor}, right[:r]), l)
 }
 
-// follows says whether the ith anchor has most of the nearest steps of a side.
+// follows says whether the ith anchor has most of the nearest two or five steps of a side.
 func follows(i int, side []column) bool {
 	side, hits := side[:min(len(side), 5)], 0
-	for _, col := range side {
+	for j, col := range side {
 		if col.at[i] != missing {
-			hits++
+			if hits++; hits == 2 && j == 1 {
+				return true
+			}
 		}
 	}
 	return 2*hits > len(side)
@@ -79,7 +83,7 @@ func (t *timeline) growSide(anchors []int, dir int) []column {
 		}
 	}
 	var columns []column
-	for weak, stale := 0, 0; len(columns) < maxSide && weak < maxOptional && stale < maxStale; {
+	for weak, stale, loose := 0, 0, 0; len(columns) < maxSide && weak < maxOptional && stale < maxStale && loose < maxLoose; {
 		voters := len(tracks)
 		if dir > 0 && tracks[voters-1].cursor == len(t.actions)-1 {
 			voters-- // the last repetition is still under way
@@ -94,6 +98,11 @@ func (t *timeline) growSide(anchors []int, dir int) []column {
 		}
 		if stale++; !slices.ContainsFunc(columns, func(c column) bool { return c.action == next }) {
 			stale = 0
+		}
+		if col.cost > t.gapCost[1]*float64(col.hits) && !t.exclusive(next, col.hits) {
+			loose++
+		} else if loose > 0 {
+			loose--
 		}
 		columns = append(columns, col)
 	}
@@ -119,40 +128,56 @@ func (t *timeline) around(k track, dir int, visit func(at, gap int)) {
 
 // vote returns the action that comes soonest of those that most tracks meet sooner than chance would have it.
 func (t *timeline) vote(tracks []track, dir int) (next action, ok bool) {
-	var seen []action
+	var seen, met []action // by any track, and by this one
 	for i, k := range tracks {
+		met = met[:0]
 		t.around(k, dir, func(at, gap int) {
-			a, cost := t.actions[at], t.gapCost[gap]
+			v := &t.tallies[t.actions[at]]
+			if v.voter != i+1 {
+				met = append(met, t.actions[at])
+			} else if gap >= v.gap {
+				return
+			}
+			v.voter, v.gap, v.behind = i+1, gap, (at-k.cursor)*dir <= 0
+		})
+		for _, a := range met {
 			v := &t.tallies[a]
-			if v.hits == 0 {
+			if v.hits++; v.hits == 1 {
 				seen = append(seen, a)
 			}
-			if v.voter != i+1 {
-				v.hits, v.cost, v.voter, v.last = v.hits+1, v.cost+t.gapCost[maxGap], i+1, t.gapCost[maxGap]
+			if v.cost += t.gapCost[v.gap]; v.behind {
+				v.passed++
+			} else {
+				v.ahead += t.gapCost[v.gap]
 			}
-			if cost < v.last {
-				if gap <= near && v.last > t.gapCost[near] {
-					v.near++
-				}
-				v.cost, v.last = v.cost+cost-v.last, cost
+			if v.gap <= near {
+				v.near++
 			}
-		})
+		}
 	}
 	soonest := 0.0
 	for _, a := range seen {
 		v := t.tallies[a]
 		t.tallies[a] = tally{}
+		wait := v.cost
+		// Where a telling action was passed, it is overdue: the steps were done in another order.
+		if v.hits > 2 && t.exclusive(a, v.hits) || v.hits > 5 && t.weight[a] > rareWeight {
+			wait, v.near = v.ahead, max(v.near, v.passed)
+		}
 		if v.hits < 2 || 2*v.hits <= len(tracks) || 3*v.near < len(tracks) {
 			continue
 		}
 		// In a short timeline no action is surprising enough to pay for a gap, so one is free.
 		gain := float64(v.hits-1)*t.weight[a] - v.cost - float64(len(tracks)-v.hits)*missOnCost + t.gapCost[near]
-		if mean := v.cost / float64(v.hits); gain > 0 && (!ok || mean < soonest-1e-9) {
-			next, soonest, ok = a, mean, true
+		if wait /= float64(v.hits); gain > 0 && (!ok || wait < soonest-1e-9) {
+			next, soonest, ok = a, wait, true
 		}
 	}
 	return next, ok
 }
+
+// exclusive says whether hits are nearly all the occurrences of a.
+func (t *timeline) exclusive(a action, hits int) bool { return 4*len(t.places[a]) <= 5*hits }
 
 // advance moves each track to its nearest next, if it has one.
 func (t *timeline) advance(tracks []track, voters, dir int, next action) column {

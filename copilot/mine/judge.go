@@ -51,8 +51,10 @@ func (t *timeline) plain(c *candidate) bool {
 	return true
 }
 
-// doubtful says whether the candidate is mostly made of what the person does at other times too.
-func (c *candidate) doubtful() bool { return 2*len(c.own) <= len(c.actions) }
+// doubtful says whether the candidate is short, and mostly made of what the person does at other times too.
+func (c *candidate) doubtful() bool {
+	return len(c.actions) < 2*manyActions && 2*len(c.own) <= len(c.actions)
+}
 
 // gain is what is saved by spelling the steps out once, and then saying where each repetition is and how it differs.
 func (t *timeline) gain(c *candidate) float64 {

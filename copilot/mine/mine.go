@@ -54,7 +54,7 @@ func Find(events []Event) []Routine {
 	slices.SortStableFunc(found, func(a, b *candidate) int { return cmp.Compare(b.effort(), a.effort()) })
 	var routines []Routine
 	for _, c := range found {
-		if len(c.own) < max(minActions, len(c.actions)/2) && c.effort()*dwarfed < found[0].effort() {
+		if (c.doubtful() || len(c.own) < minActions && len(c.actions) < manyActions) && c.effort()*dwarfed < found[0].effort() {
 			continue
 		}
 		var r Routine

@@ -119,6 +119,30 @@ func TestALongRoutineAloneIsNotRotated(t *testing.T) {
 	}
 }
 
+func TestEveryStepIsOftenLeftOut(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 5))
+	sloppy := func(r *rand.Rand) []string {
+		return slices.DeleteFunc(strings.Split("abcdefghijklmnopqrstuvwxyz", ""), func(string) bool { return r.IntN(6) == 0 })
+	}
+	events, truth := mix{0.1, 20}.timeline(r, noise(r, 1), 100, sloppy)
+	if found := Find(events); len(found) != 1 || agreeing(found[0].Spans, truth[0]) < 90 {
+		t.Errorf("got %s, want %v", describe(found), truth)
+	}
+}
+
+func TestLongRoutinesWithTheSameStart(t *testing.T) {
+	for i, m := range []mix{{0, 0}, {0.1, 3}, {0.2, 30}} {
+		r := rand.New(rand.NewPCG(uint64(i), 6))
+		after := func(rest task) task {
+			return func(r *rand.Rand) []string { return append(form("sign in", 4)(r), rest(r)...) }
+		}
+		events, truth := m.timeline(r, noise(r, 1), 20, after(form("claim", 9)), after(form("student", 4)))
+		if found := Find(events); len(found) != 2 || agreeing(found[0].Spans, truth[0]) < 19 || agreeing(found[1].Spans, truth[1]) < 19 {
+			t.Errorf("%+v: got %s, want %v", m, describe(found), truth)
+		}
+	}
+}
+
 func TestNothingInShuffledEvents(t *testing.T) {
 	for seed := range uint64(40) {
 		r := rand.New(rand.NewPCG(seed, 2))

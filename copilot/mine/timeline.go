@@ -17,7 +17,7 @@ const (
 
 	// workPerEvent bounds the search, so that no timeline takes more than linear time. It counts events looked at.
 	// Timelines of real work need a small part of it; past it, rarer seeds go untried.
-	workPerEvent = 1500
+	workPerEvent = 500
 	workAtLeast  = 20_000_000
 )
 
@@ -45,7 +45,8 @@ type timeline struct {
 	pass    int     // counts the uses of used
 	tallies []tally // by action
 	stepsOf [][]int // by action
-	counts  []int   // by action; zero between uses
+	links   []link
+	counts  []int // by action; zero between uses
 }
 
 func newTimeline(events []Event) *timeline {

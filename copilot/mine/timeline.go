@@ -16,8 +16,8 @@ const (
 	maxGap    = 64 // unrelated events in a row inside a repetition
 
 	// workPerEvent bounds the search, so that no timeline takes more than linear time. It counts events looked at.
-	// Timelines of real work need a small part of it; past it, rarer seeds go untried.
-	workPerEvent = 500
+	// Timelines of real work need about half of it; past it, rarer seeds go untried.
+	workPerEvent = 450
 	workAtLeast  = 20_000_000
 )
 
@@ -53,7 +53,7 @@ func newTimeline(events []Event) *timeline {
 	n := len(events)
 	t := &timeline{
 		actions: make([]action, n), pauses: make([]int, n), taken: make([]bool, n), used: make([]int, n),
-		budget: workAtLeast + workPerEvent*n,
+		budget: max(workAtLeast, workPerEvent*n),
 	}
 	numbers := map[string]action{}
 	for i, e := range events {
@@ -82,8 +82,8 @@ func newTimeline(events []Event) *timeline {
 	return t
 }
 
-// seeds returns, for each run of length free actions that recurs, where it starts. The most frequent come first,
-// and then the earliest.
+// seeds returns, for each run of length free actions that recurs more than by chance, where it starts. The most
+// frequent come first, and then the earliest.
 func (t *timeline) seeds(length int) [][]int {
 	var seeds [][]int
 	numbers := map[[maxSeed]action]int{}
@@ -101,7 +101,13 @@ func (t *timeline) seeds(length int) [][]int {
 		}
 		seeds[i] = append(seeds[i], at)
 	}
-	seeds = slices.DeleteFunc(seeds, func(s []int) bool { return len(s) < 2 || len(s) == 2 && s[1]-s[0] > 2*maxSide })
+	seeds = slices.DeleteFunc(seeds, func(s []int) bool {
+		byChance := float64(len(t.actions))
+		for _, a := range t.actions[s[0] : s[0]+length] {
+			byChance *= float64(len(t.places[a])) / float64(len(t.actions))
+		}
+		return len(s) < 2 || len(s) == 2 && s[1]-s[0] > 2*maxSide || length > 1 && float64(len(s)) < 1.5*byChance
+	})
 	slices.SortFunc(seeds, func(a, b []int) int { return cmp.Or(len(b)-len(a), a[0]-b[0]) })
 	return seeds
 }

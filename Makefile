@@ -52,6 +52,7 @@ lint:
 	GOOS=darwin GOARCH=amd64 go vet ./darwin/...
 	staticcheck=$$(go tool -n staticcheck) && GOOS=linux "$$staticcheck" ./... && GOOS=darwin GOARCH=arm64 "$$staticcheck" ./darwin/...
 	shellcheck .ci/run resources/scripts/* cmd/leap-bundle/testdata/fakes/*
+	shellcheck -s bash ui/cli/hooks/leap.bash
 	.cache/bin/actionlint .github/workflows/*.yml
 
 bench: linux-only ## measure replay and the windows on a private desktop

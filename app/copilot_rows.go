@@ -54,7 +54,7 @@ func (a *App) readCopiedTable(ctx context.Context, w *watching, moments []copilo
 	}) {
 		t.looked = at
 		if clip, err := w.desk.Clipboard(ctx); err == nil && !clip.Concealed {
-			if table, err := copiedTable(clip.Text); err == nil {
+			if table, err := copiedTable(host.PathOr(ctx, w.desk, clip.Text)); err == nil {
 				t.copied, t.copiedAt = table, time.Now()
 				if last := p.lastShown(); last.hint.Kind == copilot.Ask { // this is what it asked for
 					last.verdict.Outcome = copilot.Accepted
@@ -237,7 +237,7 @@ func (a *App) RemainingRows(ctx context.Context, c api.Caller, source string) (a
 	if source == api.FromClipboard {
 		var clip host.Clip
 		if clip, err = w.desk.Clipboard(ctx); err == nil {
-			table, err = copiedTable(clip.Text)
+			table, err = copiedTable(host.PathOr(ctx, w.desk, clip.Text))
 		}
 	}
 	if err != nil {

@@ -6,11 +6,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/godbus/dbus/v5"
@@ -43,14 +41,12 @@ func objectOf(ref host.Ref) object {
 
 // bus is the connection to the accessibility bus.
 type bus struct {
-	conn *dbus.Conn
-	// lingering leaves a listener behind, once. If it cannot, Leap works all the same.
-	lingering func() (io.Closer, error)
-	listening atomic.Bool
-	pids      cache[string, int]
-	frames    cache[uint64, object] // by X window
-	traits    cache[object, traits]
-	bigPages  cache[object, bool] // too long to read beyond what shows
+	conn     *dbus.Conn
+	standby  func() error // see leaveListener; it runs once
+	pids     cache[string, int]
+	frames   cache[uint64, object] // by X window
+	traits   cache[object, traits]
+	bigPages cache[object, bool] // too long to read beyond what shows
 }
 
 type cache[K comparable, V any] struct {
@@ -95,11 +91,7 @@ func openBus(emit func(host.Event)) (*bus, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &bus{conn: conn, lingering: sync.OnceValues(func() (io.Closer, error) {
-		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
-		defer cancel()
-		return linger(ctx, address)
-	})}
+	b := &bus{conn: conn, standby: sync.OnceValue(func() error { return leaveListener(address) })}
 	signals := make(chan *dbus.Signal, 1024)
 	conn.Signal(signals)
 	go func() {
@@ -112,24 +104,13 @@ func openBus(emit func(host.Event)) (*bus, error) {
 	return b, nil
 }
 
-func (b *bus) close() error {
-	if b.listening.Load() {
-		if life, err := b.lingering(); err == nil {
-			life.Close()
-		}
-	}
-	return b.conn.Close()
-}
-
 // subscribe asks for events until ctx ends. It takes two requests: toolkits emit
 // only what the registry lists, and the bus delivers only what a rule matches.
 func (b *bus) subscribe(ctx context.Context) error {
 	registry := object{atspi + "Registry", "/org/a11y/atspi/registry"}
 	events := []string{"object:state-changed", "object:text-changed", "object:children-changed", "object:property-change",
 		"object:selection-changed", "window:", "document:load-complete"}
-	if !b.listening.Swap(true) {
-		go func() { _, _ = b.lingering() }()
-	}
+	_ = b.standby() // Leap works without it
 	r := b.reader(ctx)
 	defer r.done()
 	var calls []*dbus.Call

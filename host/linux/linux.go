@@ -43,7 +43,7 @@ func Open() (*Host, error) {
 // Close implements host.Host.
 func (h *Host) Close() error {
 	h.x.conn.Close()
-	return h.bus.close()
+	return h.bus.conn.Close()
 }
 
 // Session implements host.Host.

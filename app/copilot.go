@@ -38,7 +38,6 @@ type assistant struct {
 	mu        sync.Mutex // guards the fields up to thinking, and is never held for long
 	pace      copilot.Pace
 	lastInput time.Time
-	lastCopy  time.Time
 	typed     bool // since the focus last moved
 	proposals []proposal
 	last      shownHint
@@ -79,10 +78,7 @@ func (p *assistant) hear(e host.Event) {
 		return
 	}
 	p.mu.Lock()
-	switch p.lastInput = e.At; {
-	case e.Kind == host.Copied:
-		p.lastCopy = e.At
-	case e.Kind == host.PointerDown, e.Kind == host.KeyDown:
+	if p.lastInput = e.At; e.Kind == host.PointerDown || e.Kind == host.KeyDown {
 		p.pace.Note(e.At)
 		_, name := e.Key.Split()
 		p.typed = e.Kind == host.KeyDown && name != "tab" && name != "return" && (p.typed || e.Text != "")
@@ -222,7 +218,7 @@ func (a *App) chooseHint(ctx context.Context, cfg config.Config, w *watching, si
 	}
 	p.advisor.Learn(s.Moments, s.Version)
 	a.noticeCorrection(w, s.Moments)
-	if a.readCopiedTable(ctx, w, s.Moments); s.Scene == nil {
+	if a.readCopiedTable(ctx, w); s.Scene == nil {
 		return h, level, s, nil
 	}
 	s.Tables = a.tablesFor(ctx, w, s)

@@ -25,8 +25,6 @@ import (
 const (
 	// tableLife is how long a copied table is held, in memory only.
 	tableLife = time.Hour
-	// copyLag is how long after its gesture a copy may reach the clipboard.
-	copyLag = 1500 * time.Millisecond
 	// gridTime bounds reading a table from another window.
 	gridTime = 3 * time.Second
 )
@@ -42,26 +40,22 @@ type tables struct {
 	rounds int
 }
 
-// readCopiedTable keeps the clipboard if the person's last copy, which has passed
-// the privacy gate, was of several rows or of a table's file. p.thinking must be held.
-func (a *App) readCopiedTable(ctx context.Context, w *watching, moments []copilot.Moment) {
-	p := &a.copilot
-	p.mu.Lock()
-	at := p.lastCopy
-	p.mu.Unlock()
-	if t := &p.tables; at != t.looked && slices.ContainsFunc(moments, func(m copilot.Moment) bool {
-		return m.Copied != nil && m.Place.Title != "" && at.Sub(m.At).Abs() < copyLag // a place that a rule restricts has no title
-	}) {
-		t.looked = at
-		if clip, err := w.desk.Clipboard(ctx); err == nil && !clip.Concealed {
-			if table, err := copiedTable(host.PathOr(ctx, w.desk, clip.Text)); err == nil {
-				t.copied, t.copiedAt = table, time.Now()
-				if last := p.lastShown(); last.hint.Kind == copilot.Ask { // this is what it asked for
-					last.verdict.Outcome = copilot.Accepted
-					a.noteVerdict(w, last)
-				}
-			}
-		}
+// readCopiedTable keeps the person's last copy if it was of several rows, or of a table's file. p.thinking must be held.
+func (a *App) readCopiedTable(ctx context.Context, w *watching) {
+	t := &a.copilot.tables
+	text, at := w.session.LastCopy()
+	if text == "" || at == t.looked {
+		return
+	}
+	t.looked = at
+	table, err := copiedTable(host.PathOr(ctx, w.desk, text))
+	if err != nil {
+		return
+	}
+	t.copied, t.copiedAt = table, time.Now()
+	if last := a.copilot.lastShown(); last.hint.Kind == copilot.Ask { // this is what it asked for
+		last.verdict.Outcome = copilot.Accepted
+		a.noteVerdict(w, last)
 	}
 }
 

@@ -48,7 +48,7 @@ func Routines(history []Deed) (found []Routine) {
 			events = append(events, mine.Event(d))
 		}
 	}
-	for _, m := range mine.Find(events) {
+	for _, m := range withPairs(events, mine.Find(events)) {
 		sum := sha256.Sum256([]byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(m.Actions))), "\n")))
 		r := Routine{ID: hex.EncodeToString(sum[:4]), Count: len(m.Spans), actions: m.Actions}
 		for _, s := range m.Spans {
@@ -65,6 +65,30 @@ func Routines(history []Deed) (found []Routine) {
 		if !slices.ContainsFunc(found, func(other Routine) bool { return other.ID == r.ID }) {
 			found = append(found, r)
 		}
+	}
+	return found
+}
+
+// withPairs adds the routines of one field and one press, which are too short for
+// the miner unless turning to the field counts as an action too.
+func withPairs(events []mine.Event, found []mine.Routine) []mine.Routine {
+	const latest, turn = 2000, "turn to "
+	var doubled []mine.Event
+	var index []int
+	for i := max(len(events)-latest, 0); i < len(events); i++ {
+		if e := events[i]; strings.HasPrefix(e.Action, string(perceive.Set)) {
+			doubled, index = append(doubled, mine.Event{At: e.At, Action: turn + e.Action}), append(index, i)
+		}
+		doubled, index = append(doubled, events[i]), append(index, i)
+	}
+	for _, r := range mine.Find(doubled) {
+		if len(r.Actions) != 3 || r.Actions[0] != turn+r.Actions[1] || slices.ContainsFunc(found, func(longer mine.Routine) bool { return slices.Contains(longer.Actions, r.Actions[1]) }) {
+			continue
+		}
+		for i, s := range r.Spans {
+			r.Spans[i] = mine.Span{First: index[s.First], Last: index[s.Last]}
+		}
+		found = append(found, mine.Routine{Actions: r.Actions[1:], Spans: r.Spans})
 	}
 	return found
 }

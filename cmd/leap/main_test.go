@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -56,6 +57,17 @@ func TestScripts(t *testing.T) {
 				for _, c := range append(commands, []string{"mock", "click", "Book"}, []string{"teach", "stop", "--json"}) {
 					ts.Check(ts.Exec("leap", c...))
 				}
+			},
+			// book NAME makes a booking by hand.
+			"book": func(ts *testscript.TestScript, _ bool, args []string) {
+				for _, c := range [][]string{{"mock", "click", "Name"}, {"mock", "type", args[0]}, {"mock", "click", "Book"}, {"routines", "list"}} { // the last waits for the result
+					ts.Check(ts.Exec("leap", c...))
+				}
+			},
+			// saveroutine FILE NAME saves the first routine of a listing.
+			"saveroutine": func(ts *testscript.TestScript, _ bool, args []string) {
+				id, _, _ := strings.Cut(ts.ReadFile(args[0]), ":")
+				ts.Check(ts.Exec("leap", "routines", "save", id, "--name", args[1], "--json"))
 			},
 			// crash kills the app as kill -9 does.
 			"crash": func(ts *testscript.TestScript, _ bool, _ []string) {

@@ -38,6 +38,18 @@ func (s *Session) Front(after time.Time) ([]host.Window, *host.Scene) {
 	return windows, last.scene
 }
 
+// LastCopy returns the text that was last copied during the session, and when. The text is
+// empty if it is concealed, or if a privacy rule withholds anything where it was copied.
+func (s *Session) LastCopy() (text string, at time.Time) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	c, _ := lastWhere(s.past.clips, func(clip) bool { return true })
+	if !c.open || c.Concealed {
+		return "", c.at
+	}
+	return c.Text, c.at
+}
+
 // isPrivate reports whether a browser's window is a private one. Browsers say
 // so at the end of the name that the window has for a screen reader.
 func (p *patterns) isPrivate(scene *host.Scene) bool {

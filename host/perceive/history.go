@@ -47,7 +47,8 @@ type hover struct {
 
 // clip is the clipboard's content from a time on.
 type clip struct {
-	at time.Time
+	open bool // it was copied where all may be recorded
+	at   time.Time
 	host.Clip
 }
 

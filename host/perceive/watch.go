@@ -235,6 +235,7 @@ func (s *Session) readClipboard(ctx context.Context) {
 	}
 	s.mu.Unlock()
 	var err error
+	c.open = s.opts.Rules.Allows(front, url)
 	if c.Concealed = !front.App.IsTerminal() && s.opts.Rules.level(front, url) >= Opaque; !c.Concealed {
 		c.Clip, err = s.desk.Clipboard(ctx)
 		c.Concealed = c.Concealed || errors.Is(err, host.ErrHung) // it could not say that it is not

@@ -122,6 +122,18 @@ func TestTheRemainingRowsOfAPickedFile(t *testing.T) {
 	}
 }
 
+func TestOnlyACopyThatMayBeSeenGivesValues(t *testing.T) {
+	r := recorded(t)
+	r.desk.Person().Copy(host.Clip{Text: "Ann\nBo\nCy\n"})
+	r.must(r.desk.Person().Click("Name"))
+	r.see("hint", "Cy\ntab")
+	r.desk.Person().Copy(host.Clip{Text: "Ann\nBo\nHidden\n", Concealed: true})
+	r.must(r.desk.Person().Click("Email"))
+	r.see("hint", "office@example.org")
+	r.must(r.desk.Person().Click("Name"))
+	r.see("hint", "Cy\ntab")
+}
+
 func TestTheMenuMakesSkillsOfRoutinesAndOfWhatWasJustDone(t *testing.T) {
 	r := recorded(t)
 	r.item("Book name: 2 times").Do()

@@ -8,6 +8,9 @@ import (
 	"github.com/leap-app/leap/host"
 )
 
+// longestTypeAhead is the most that a person types to pick an option which is chosen already.
+const longestTypeAhead = 5
+
 func (f *fuser) takeKeys(m moment) {
 	focused := f.focused(m)
 	if len(focused) > 0 && f.breaksLine(m, focused[0]) {
@@ -58,6 +61,8 @@ func (f *fuser) takeKeys(m moment) {
 		f.emit(m, Entry{Kind: Key, Key: host.SelectAll})
 	case !slices.ContainsFunc(focused, func(el host.Element) bool { return el.Role.HoldsValue() }):
 		f.takeLooseTyping(m)
+	case len(m.typed()) > longestTypeAhead && !role.IsText() && role != host.Date && f.previous.key == host.Tab:
+		f.emit(m, Entry{Kind: Gap, Text: "some typing came faster than the app told where the keyboard was, and was not recorded; teach it again a little slower"})
 	}
 	if m.kind != typing {
 		f.composed = false

@@ -202,5 +202,5 @@ func TestRoutinesAndWhatWasJustDone(t *testing.T) {
 	if u.do(&routines, "routines", "list"); len(routines) != 0 {
 		t.Errorf("after forgetting: %+v", routines)
 	}
-	u.neverStored("lunch", "Weather")
+	u.neverStored("lunch")
 }

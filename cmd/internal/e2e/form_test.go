@@ -73,7 +73,10 @@ func TestFormByKeyboardAtFullSpeed(t *testing.T) {
 		u.Visit(u.listen(site))
 		u.Click(host.TextField, "Name")
 		s := u.teach(func() {
-			u.Type("Ann Lee\tann@example.org\tS\t \t \t03052030\t\ttaught-s3cret\n")
+			u.Type("Ann Lee\tann@example.org\tS\t \t \t03052030\t\ttaught-s3cret")
+			// A busy browser drops what it has not yet told of a page that is left.
+			u.Await("the password", func(s *host.Scene) bool { return s.Focus() >= 0 && s.Nodes[s.Focus()].Length == len("taught-s3cret") })
+			u.Key("Return")
 			u.See("Saved Ann Lee")
 		})
 		wantBooking(u, site, 1, practice.Booking{Name: "Ann Lee", Email: "ann@example.org", Ticket: "Stalls", Seat: "Aisle", Date: "2030-03-05", Password: "taught-s3cret", Vegetarian: true})

@@ -321,7 +321,7 @@ func TestSettingsAndHotkeyConflicts(t *testing.T) {
 	u.picture("settings")
 	u.press("Leap Settings", 300, 84)
 	u.Key("ctrl+a")
-	u.Type("Ctrl+Alt+K\t\t\t\t\tmousepad, Signal\t7\t")
+	u.Type("Ctrl+Alt+K\t\t\t\t\t\tmousepad, Signal\t7\t")
 	u.Key("Escape")
 	u.gone("Leap Settings")
 	u.line("Record  (Ctrl+Alt+K)", unticked)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -84,6 +85,9 @@ func (a *App) runBatch(ctx context.Context, e *errand, c api.Caller, req api.Run
 			if err := a.performBatch(ctx, b, out); err != nil {
 				return err
 			}
+		}
+		if filepath.IsAbs(b.source) {
+			out.Source = b.source
 		}
 		for _, r := range b.rows {
 			out.Rows = append(out.Rows, r.RowResult)
@@ -270,7 +274,7 @@ func (b *batch) values(r *row) (values, secrets skill.Values) {
 	values, secrets = maps.Clone(b.fixed), maps.Clone(b.fixedSecrets)
 	for i, p := range b.columns {
 		switch {
-		case r.cells[i] == "" && omissible(p):
+		case r.cells[i] == "" && p.Optional:
 		case p.Secret():
 			secrets[p.Name] = r.cells[i]
 		default:

@@ -42,7 +42,7 @@ func TestDerivedAndOptionalValuesNeedNoColumn(t *testing.T) {
 	o.run(api.Each{}, "verified")
 	o.write("staff.csv", "full name,middle,note\nBo Chen,,\nCy,given,5\n")
 	o.run(api.Each{}, "verified verified")
-	if want := []string{"Lee/", "Chen/untouched", "given/5"}; !slices.Equal(got, want) {
+	if want := []string{"Lee/", "/untouched", "given/5"}; !slices.Equal(got, want) {
 		t.Errorf("the app saved %q, want %q", got, want)
 	}
 

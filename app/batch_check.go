@@ -283,7 +283,7 @@ func (b *batch) readColumn(t *sheet.Table, column int, p skill.Param) ([]string,
 // cellValue checks a cell, and drops the parts of a moment that a spreadsheet adds and the field lacks.
 func cellValue(p skill.Param, text string) (string, error) {
 	switch trimmed := strings.TrimSpace(text); {
-	case trimmed == "" && omissible(p):
+	case trimmed == "" && p.Optional:
 		return "", nil
 	case p.Secret() && text == "":
 		return "", fmt.Errorf("%s: the secret is empty", p.Name)

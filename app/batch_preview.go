@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -12,14 +13,14 @@ import (
 	"github.com/leap-app/leap/agent/skill"
 )
 
-// previewed is how many rows an approval shows.
+// previewed is how many of the first rows an approval shows. It shows the last too, which may be a total.
 const previewed = 3
 
 // allNotes says what is ignored, assumed or skipped. It quotes no cell.
 func (b *batch) allNotes() []string {
 	notes := slices.Concat(b.notes, b.recalled)
 	for n, p := range b.columns {
-		if empty := b.numbers(func(r row) bool { return r.todo && r.cells[n] == "" }); empty != nil && !omissible(p) {
+		if empty := b.numbers(func(r row) bool { return r.todo && r.cells[n] == "" }); empty != nil && !p.Optional {
 			notes = append(notes, p.Name+" is left empty in "+rowList(empty))
 		}
 	}
@@ -58,28 +59,33 @@ func (b *batch) preview() safety.Request {
 	if risks := b.risks(); risks != nil {
 		req.Why += ", and " + strings.Join(risks, " and ") + " with no further question"
 	}
-	var shown []*row
-	for i := 0; i < len(b.rows) && len(shown) < previewed; i++ {
-		if r := &b.rows[i]; r.todo {
-			var cells []string
-			for n, p := range b.columns {
-				cells = append(cells, showValue(p, r.cells[n]))
-			}
-			shown, req.Details = append(shown, r), append(req.Details, fmt.Sprintf("Row %d: %s", r.Row, strings.Join(cells, ", ")))
-		}
+	for _, note := range b.allNotes() { // first, since they are what may be wrong
+		req.Details = append(req.Details, "Note: "+note)
 	}
-	if left > previewed {
-		req.Details = append(req.Details, fmt.Sprintf("… and %d more", left-previewed))
+	var first *row
+	passed := 0
+	for i := range b.rows {
+		r := &b.rows[i]
+		if !r.todo {
+			continue
+		}
+		if first, passed = cmp.Or(first, r), passed+1; passed > previewed && passed < left {
+			continue
+		} else if passed > previewed+1 {
+			req.Details = append(req.Details, fmt.Sprintf("… and %d more, and last:", left-previewed-1))
+		}
+		var cells []string
+		for n, p := range b.columns {
+			cells = append(cells, showValue(p, r.cells[n]))
+		}
+		req.Details = append(req.Details, fmt.Sprintf("Row %d: %s", r.Row, strings.Join(cells, ", ")))
 	}
 	for _, name := range slices.Sorted(maps.Keys(b.fixed)) {
 		req.Details = append(req.Details, "In every row: "+showValue(*s.Param(name), b.fixed[name]))
 	}
-	for _, note := range b.allNotes() {
-		req.Details = append(req.Details, "Note: "+note)
-	}
 	job := b.job
-	job.Values, _ = b.values(shown[0])
-	req.Details = append(append(req.Details, fmt.Sprintf("For each row, as for row %d:", shown[0].Row)), replay.Plan(job)...)
+	job.Values, _ = b.values(first)
+	req.Details = append(append(req.Details, fmt.Sprintf("For each row, as for row %d:", first.Row)), replay.Plan(job)...)
 	return req
 }
 

@@ -42,13 +42,15 @@ type assistant struct {
 	proposals []proposal
 	last      shownHint
 
-	thinking sync.Mutex // guards the rest
-	advisor  *copilot.Advisor
-	manners  copilot.Manners
-	built    time.Time
-	battery  time.Time // when it was last looked at
-	offered  string    // the last hint and its occasion, which is not offered twice
-	tables   tables
+	thinking  sync.Mutex // guards the rest
+	advisor   *copilot.Advisor
+	manners   copilot.Manners
+	built     time.Time
+	battery   time.Time // when it was last looked at
+	offered   string    // the last hint and its occasion, which is not offered twice
+	offeredAs string    // the id of its verdict
+	again     bool      // it may be, all the same
+	tables    tables
 }
 
 // proposal is a hint that something other than the timeline has given rise to.
@@ -156,10 +158,7 @@ func (a *App) considerHint(ctx context.Context, cfg config.Config, since time.Ti
 		slog.Error("no hints can be made", "error", err)
 		return true
 	}
-	if level != copilot.Silent {
-		a.offer(ctx, cfg, w, s, h, level, since)
-	}
-	return false
+	return level != copilot.Silent && a.offer(ctx, cfg, w, s, h, level, since)
 }
 
 // situation returns how things stand. Its Scene is nil if no hint may be shown there. p.thinking must be held.
@@ -230,7 +229,7 @@ func (a *App) chooseHint(ctx context.Context, cfg config.Config, w *watching, si
 	}
 	p.mu.Unlock()
 	h, level = p.manners.Choose(hints, s.Now, copilot.Limits{Hourly: cfg.Number(config.HintBudget), Auto: cfg.Bool(config.AutoHints)})
-	if occasion(s, h) == p.offered {
+	if occasion(s, h) == p.offered && !p.again {
 		level = copilot.Silent
 	}
 	return h, level, s, nil

@@ -40,14 +40,15 @@ func (p *assistant) lastShown() shownHint {
 }
 
 // offer shows a hint, and carries it out if it is accepted. since is the input that it answers.
-func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copilot.Situation, h copilot.Hint, level copilot.Level, since time.Time) {
+// It reports whether the person wants no hint until they have done something else.
+func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copilot.Situation, h copilot.Hint, level copilot.Level, since time.Time) (dismissed bool) {
 	p := &a.copilot
 	req := api.Hint{ID: newID(), Text: h.Text, Key: cfg.String(config.AcceptChord), Never: cfg.String(config.NeverChord), Explicit: level == copilot.Suggest, Beside: beside(ctx, w.desk, s, h)}
 	if key := cfg.String(config.AcceptKey); h.Plain && key != "none" {
 		req.Key, req.ArmSeconds = key, glance.Seconds()
 	}
 	if req.Key == "none" {
-		return
+		return false
 	}
 	if runes := []rune(req.Text); len(runes) > maxHint {
 		req.Text = string(runes[:maxHint-1]) + "…"
@@ -70,21 +71,21 @@ func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copil
 			p.last = shown
 			return true
 		}); err != nil {
-			return
+			return false
 		}
 	}
 	if outcome == api.HintDropped && time.Since(shown.verdict.At) < readTime {
 		if latest, _ := p.stillness(); latest == since { // the screen changed, or its key cannot be caught
 			sleep(ctx, readTime)
 		}
-		return
+		return false
 	}
 	shown.verdict.Outcome = cmp.Or(map[string]copilot.Outcome{api.HintAccepted: copilot.Accepted, api.HintDismissed: copilot.Rejected, api.HintNever: copilot.Never}[outcome], copilot.Ignored)
 	if outcome == api.HintAccepted {
 		switch err := a.carryOut(ctx, cfg, w, s, h); {
 		case errors.Is(err, errMoved):
 			a.passOn(w.desk, req.Key)
-			return
+			return false
 		case errors.Is(err, errDeclined):
 			shown.verdict.Outcome = copilot.Rejected
 		case err != nil:
@@ -97,8 +98,16 @@ func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copil
 	}
 	p.thinking.Lock()
 	defer p.thinking.Unlock()
-	p.offered = occasion(s, h)
+	if p.offered == occasion(s, h) { // shown again, it is still one hint
+		shown.verdict.ID = p.offeredAs
+	}
+	// A value comes back if the person only clicked in its field.
+	p.offered, p.offeredAs, p.again = occasion(s, h), shown.verdict.ID, h.Kind == copilot.Fill && outcome == api.HintDropped
+	if h.Passing && shown.verdict.Outcome == copilot.Ignored {
+		shown.verdict.Outcome = ""
+	}
 	a.noteVerdict(w, shown)
+	return outcome == api.HintDismissed || outcome == api.HintNever
 }
 
 func focusOf(scene *host.Scene) host.Ref {
@@ -134,7 +143,7 @@ func (a *App) noteVerdict(w *watching, shown shownHint) {
 	p.last = shown
 	p.proposals = slices.DeleteFunc(p.proposals, func(x proposal) bool { return x.Key == shown.hint.Key })
 	p.mu.Unlock()
-	if p.stale.Load() { // it is about something that has been forgotten
+	if p.stale.Load() || shown.verdict.Outcome == "" { // if stale, it is about something that has been forgotten
 		return
 	}
 	p.manners.Note(shown.verdict)

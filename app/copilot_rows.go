@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -18,6 +19,7 @@ import (
 	"github.com/leap-app/leap/agent/sheet"
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/app/atomicfile"
 	"github.com/leap-app/leap/copilot"
 	"github.com/leap-app/leap/host"
 )
@@ -85,7 +87,13 @@ func copiedTable(text string) (*copilot.Table, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the copied range: %w", err)
 	}
-	return gridOf(t, "the copied range", nil)
+	table, err := gridOf(t, "the copied range", nil)
+	for r := len(t.Rows) - 1; r > 0 && err == nil; r-- { // its empty rows tell where it ends
+		if t.Rows[r].Line > t.Rows[r-1].Line+1+strings.Count(strings.Join(table.Rows[r-1], ""), "\n") {
+			table.Rows = slices.Insert(table.Rows, r, nil)
+		}
+	}
+	return table, err
 }
 
 func fileTable(path string) (*copilot.Table, error) {
@@ -159,24 +167,66 @@ func shownTables(ctx context.Context, w *watching, window host.Window) (found []
 	return found
 }
 
-// draftBatch saves the skill of a hint for the remaining rows, and returns its batch.
-func (a *App) draftBatch(h copilot.Hint) (api.RunRequest, error) {
+// draftBatch saves the rows of a hint and, unless an earlier one did, its skill. It returns their
+// batch, which can be resumed like any other, and how to take back what was saved.
+func (a *App) draftBatch(h copilot.Hint) (req api.RunRequest, undo func() error, err error) {
 	var data bytes.Buffer
 	for _, row := range h.Rows {
-		_ = json.NewEncoder(&data).Encode(row) // texts always can be
+		writeRow(&data, h.Skill, row)
 	}
-	if data.Len() > api.MaxData {
-		return api.RunRequest{}, fmt.Errorf("the remaining rows are over the limit of %d MiB; save the routine as a skill, and run that with --each", api.MaxData>>20)
+	undo = func() error { return nil }
+	if h.Skill.Name = a.sameDraft(h.Skill); h.Skill.Name == "" {
+		a.nameDraft(h.Skill, "")
+		if _, err := a.install(h.Skill, func(string) bool { return true }, "learned from rows that were done by hand"); err != nil {
+			return req, nil, err
+		}
+		undo = func() error { return a.DeleteSkill(h.Skill.Name) }
 	}
-	a.nameDraft(h.Skill, "")
-	_, err := a.install(h.Skill, func(string) bool { return true }, "learned from rows that were done by hand")
-	return api.RunRequest{Skill: h.Skill.Name, By: api.ByHint, Each: &api.Each{Source: api.FromData, Data: data.Bytes(), Title: h.Name}}, err
+	path := a.opts.Profile.Path("results", h.Skill.Name+"-"+newID()+".jsonl")
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), atomicfile.Write(path, data.Bytes())); err != nil {
+		return req, nil, errors.Join(err, undo())
+	}
+	// With Resume, no row is done that an earlier batch has done.
+	return api.RunRequest{Skill: h.Skill.Name, By: api.ByHint, Each: &api.Each{Source: path, Title: h.Name, Resume: true}},
+		func() error { return errors.Join(os.Remove(path), undo()) }, nil
+}
+
+// writeRow writes a line of JSON, with the values in the order of the form.
+func writeRow(w *bytes.Buffer, s *skill.Skill, row skill.Values) {
+	place := func(name string) uint {
+		return uint(slices.IndexFunc(s.Parameters, func(p skill.Param) bool { return p.Name == name })) // what is no parameter goes last
+	}
+	var pairs []string
+	for _, name := range slices.SortedFunc(maps.Keys(row), func(x, y string) int { return cmp.Or(cmp.Compare(place(x), place(y)), cmp.Compare(x, y)) }) {
+		pair, _ := json.Marshal(map[string]string{name: row[name]}) // texts always can be
+		pairs = append(pairs, string(pair[1:len(pair)-1]))
+	}
+	fmt.Fprintf(w, "{%s}\n", strings.Join(pairs, ","))
+}
+
+// sameDraft returns the name of a skill that can run and that differs from s only in its examples, or "".
+func (a *App) sameDraft(s *skill.Skill) string {
+	outline := func(s *skill.Skill) string {
+		s = s.Clone()
+		for i := range s.Parameters {
+			s.Parameters[i].Example, s.Parameters[i].Pinned = nil, false
+		}
+		s.Description = ""
+		return s.Outline()
+	}
+	names, _ := a.library.Names() // then it is saved anew
+	for _, name := range names {
+		if other, err := a.library.Get(name); err == nil && a.runnable(other) == nil && outline(other) == outline(s) {
+			return name
+		}
+	}
+	return ""
 }
 
 // doRemaining runs the batch of an accepted hint. It is called off if the person
 // works on in the form before approving it, since they may have done its first row.
 func (a *App) doRemaining(ctx context.Context, w *watching, h copilot.Hint) error {
-	req, err := a.draftBatch(h)
+	req, undo, err := a.draftBatch(h)
 	if err != nil {
 		return err
 	}
@@ -196,7 +246,7 @@ func (a *App) doRemaining(ctx context.Context, w *watching, h copilot.Hint) erro
 	}
 	events, err := a.Run(ctx, api.Caller{Env: os.Environ()}, req)
 	if err != nil {
-		return errors.Join(err, a.DeleteSkill(req.Skill))
+		return errors.Join(err, undo())
 	}
 	for e := range events {
 		if e.Batch != nil {
@@ -206,7 +256,7 @@ func (a *App) doRemaining(ctx context.Context, w *watching, h copilot.Hint) erro
 		}
 	}
 	if !begun.Load() {
-		return cmp.Or(a.DeleteSkill(req.Skill), err, errDeclined)
+		return cmp.Or(undo(), err, errDeclined)
 	}
 	return err // the run panel says how it went
 }
@@ -249,5 +299,6 @@ func (a *App) RemainingRows(ctx context.Context, c api.Caller, source string) (a
 	if err != nil {
 		return api.RunRequest{}, failure(api.Failed, "%v", err)
 	}
-	return a.draftBatch(h)
+	req, _, err := a.draftBatch(h)
+	return req, err
 }

@@ -117,7 +117,9 @@ func (a *App) Held(_ string, limit int) ([]api.Held, error) {
 		} else if el.Label != "" && m.Kind != perceive.Command {
 			text += " " + el.Label
 		}
-		if m.Text != "" {
+		if m.Kind == perceive.Set && m.Element.Role == host.Checkbox {
+			text += map[bool]string{true: ": ticked", false: ": not ticked"}[m.Checked]
+		} else if m.Text != "" {
 			text += ": " + m.Text
 		}
 		held = append(held, api.Held{At: m.At, Place: copilot.Site(m.Place), Text: skill.Plain(marks.ReplaceAllString(text, "…"))})

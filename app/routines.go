@@ -61,8 +61,11 @@ func (a *App) Routines() ([]api.Routine, error) {
 	return routines, err
 }
 
-// gist names what a skill does by its first field and its last press, as in "save name".
+// gist names what a draft does: by its description or else by its last press and its first field, as in "save name".
 func gist(s *skill.Skill) string {
+	if skill.Slug(s.Description) != "" {
+		return strings.ToLower(s.Description)
+	}
 	var words []string
 	for _, st := range slices.Backward(s.Steps) {
 		if st.Target != nil && st.Target.Label.Words() != "" && (words == nil || st.Do == skill.Fill) {
@@ -125,7 +128,8 @@ func (a *App) LearnRecent(req api.Recent) (api.Skill, error) {
 	if err != nil {
 		return api.Skill{}, failure(api.Failed, "no skill was saved: %v", err)
 	}
-	name = cmp.Or(name, a.unusedName(cmp.Or(req.Goal, gist(lesson.Skill))))
+	lesson.Skill.Description = req.Goal
+	name = cmp.Or(name, a.unusedName(gist(lesson.Skill)))
 	if err := a.store.StartTrajectory(id, name, req.Goal); err != nil {
 		return api.Skill{}, err
 	}

@@ -100,19 +100,23 @@ func TestTheRemainingRows(t *testing.T) {
 		done        []string
 		table, want string // want is "" if nothing may be offered
 	}{
-		"no header":                     {[]string{"Ann|Rome", "Bo|Oslo"}, people, "Cy|Bern;Di|Riga"},
-		"a title, a header, blank rows": {[]string{"Ann|Rome", "Bo|Oslo"}, "Guests;Who|Where;Ann|Rome;Bo|Oslo;|;Cy|Bern;|", "Cy|Bern"},
-		"columns in another order":      {[]string{"Ann|Rome", "Bo|Oslo"}, "Rome|Ann;Oslo|Bo;Bern|Cy", "Cy|Bern"},
-		"begun further down":            {[]string{"Bo|Oslo", "Cy|Bern"}, people, "Di|Riga"},
-		"done out of order":             {[]string{"Cy|Bern", "Ann|Rome"}, people, "Di|Riga"},
-		"a value that seemed constant":  {[]string{"Ann|Rome", "Bo|Rome"}, "Ann|Rome;Bo|Rome;Cy|Bern", "Cy|Bern"},
-		"a constant in no column":       {[]string{"Ann|Rome", "Bo|Rome"}, "Ann;Bo;Cy", "Cy|Rome"},
-		"a value made of two cells":     {[]string{"Anna Lee|Rome", "Bob Chen|Oslo"}, "Lee|Anna|Rome;Chen|Bob|Oslo;Fox|Cyril|Bern", "Cyril Fox|Bern"},
-		"only the remaining rows":       {[]string{"Ann|Rome", "Bo|Oslo"}, "Cy|Bern;Di|Riga", "Cy|Bern;Di|Riga"},
-		"only those, under a header":    {[]string{"Ann|Rome", "Bo|Oslo"}, "city|NAME;Bern|Cy", "Cy|Bern"},
-		"a row half done":               {[]string{"Ann|Rome", "Bo|Oslo", "Cy…"}, people, "Cy|Bern;Di|Riga"},
-		"the same name twice":           {[]string{"Ann|Rome", "Bo|Oslo"}, "Ann|Rome;Bo|Oslo;Ann|Bern", "Ann|Bern"},
-		"twin columns with a heading":   {[]string{"Ann|Rome", "Bo|Oslo"}, "Name|Born|City;Ann|Rome|Rome;Bo|Oslo|Oslo;Cy|Riga|Bern", "Cy|Bern"},
+		"no header":                          {[]string{"Ann|Rome", "Bo|Oslo"}, people, "Cy|Bern;Di|Riga"},
+		"a title, a header, blank rows":      {[]string{"Ann|Rome", "Bo|Oslo"}, "Guests;Who|Where;Ann|Rome;Bo|Oslo;|;Cy|Bern;|", "Cy|Bern"},
+		"a footer":                           {[]string{"Ann|Rome", "Bo|Oslo"}, "Ann|Rome;Bo|Oslo;Cy|Bern;|;3 guests|", "Cy|Bern"},
+		"a total":                            {[]string{"Ann|Rome", "Bo|Oslo"}, "Ann|Rome;Bo|Oslo;Total Oil|Bern;Total|3", "Total Oil|Bern"},
+		"a field left out for an empty cell": {[]string{"Ann|Rome", "Bo"}, "Ann|Rome;Bo|;Cy|Bern", "Cy|Bern"},
+		"a field left out for no reason":     {[]string{"Ann|Rome", "Bo"}, "Ann|Rome;Bo|Oslo;Cy|Bern", ""},
+		"columns in another order":           {[]string{"Ann|Rome", "Bo|Oslo"}, "Rome|Ann;Oslo|Bo;Bern|Cy", "Cy|Bern"},
+		"begun further down":                 {[]string{"Bo|Oslo", "Cy|Bern"}, people, "Di|Riga"},
+		"done out of order":                  {[]string{"Cy|Bern", "Ann|Rome"}, people, "Di|Riga"},
+		"a value that seemed constant":       {[]string{"Ann|Rome", "Bo|Rome"}, "Ann|Rome;Bo|Rome;Cy|Bern", "Cy|Bern"},
+		"a constant in no column":            {[]string{"Ann|Rome", "Bo|Rome"}, "Ann;Bo;Cy", "Cy|Rome"},
+		"a value made of two cells":          {[]string{"Anna Lee|Rome", "Bob Chen|Oslo"}, "Lee|Anna|Rome;Chen|Bob|Oslo;Fox|Cyril|Bern", "Cyril Fox|Bern"},
+		"only the remaining rows":            {[]string{"Ann|Rome", "Bo|Oslo"}, "Cy|Bern;Di|Riga", "Cy|Bern;Di|Riga"},
+		"only those, under a header":         {[]string{"Ann|Rome", "Bo|Oslo"}, "city|NAME;Bern|Cy", "Cy|Bern"},
+		"a row half done":                    {[]string{"Ann|Rome", "Bo|Oslo", "Cy…"}, people, "Cy|Bern;Di|Riga"},
+		"the same name twice":                {[]string{"Ann|Rome", "Bo|Oslo"}, "Ann|Rome;Bo|Oslo;Ann|Bern", "Ann|Bern"},
+		"twin columns with a heading":        {[]string{"Ann|Rome", "Bo|Oslo"}, "Name|Born|City;Ann|Rome|Rome;Bo|Oslo|Oslo;Cy|Riga|Bern", "Cy|Bern"},
 
 		"one row done":                 {[]string{"Ann|Rome"}, people, ""},
 		"all done":                     {[]string{"Cy|Bern", "Di|Riga"}, people, ""},
@@ -144,6 +148,27 @@ func TestAPartOfATableGivesAValueButNotTheRest(t *testing.T) {
 	hints := d.advisor().Advise(d.situation("Name", table))
 	if ofKind(hints, Fill).Text != "Cy" || ofKind(hints, Rest).Rows != nil || ofKind(hints, Ask).Text == "" {
 		t.Errorf("%+v", hints)
+	}
+}
+
+func TestAChoiceAndABoxThatWereLeftAlone(t *testing.T) {
+	const table = "Name|Team|Meal;Ann|Green|yes;Bo|Red|no;Cy|Red|no;Di|Blue|yes"
+	for done, want := range map[[2]string]string{{"Ann", "Bo"}: "Cy Red false;Di Blue true;", {"Bo", "Cy"}: ""} {
+		d := newDesk()
+		for _, name := range done {
+			if d.paste("Name", name); name == "Ann" {
+				d.add(perceive.Entry{Kind: perceive.Set, Element: new(control(host.Choice, "Team")), Text: "Green", Options: []string{"Red", "Green", "Blue"}})
+				d.add(perceive.Entry{Kind: perceive.Set, Element: new(control(host.Checkbox, "Meal")), Checked: true})
+			}
+			d.add(perceive.Entry{Kind: perceive.Click, Count: 1, Element: new(control(host.PushButton, "Save")), Around: perceive.Bearings{Form: []string{"Name", "Team", "Meal"}}})
+		}
+		got := ""
+		for _, row := range ofKind(d.advisor().Advise(d.situation("Save", tableOf(table))), Rest).Rows {
+			got += row["name"] + " " + row["team"] + " " + row["meal"] + ";"
+		}
+		if got != want {
+			t.Errorf("after %v: %q, want %q", done, got, want)
+		}
 	}
 }
 

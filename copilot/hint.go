@@ -34,6 +34,8 @@ type Hint struct {
 	Save time.Duration // the effort that it spares them
 	// Harmless says that it commits nothing.
 	Harmless bool
+	// Passing says that it comes in the middle of something, so that going on is not ignoring it.
+	Passing bool
 	// Plain says that Tab may accept it.
 	Plain bool
 

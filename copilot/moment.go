@@ -32,6 +32,9 @@ func Action(e perceive.Entry) string {
 		return strings.Join(append([]string{string(e.Kind), Site(e.Place)}, parts...), "|")
 	}
 	el := cmp.Or(e.Element, &host.Element{})
+	if (Moment{Entry: e}).inBrowser() { // every task in a browser begins so
+		return ""
+	}
 	switch e.Kind {
 	case perceive.Switch, perceive.Type:
 		return token()
@@ -46,6 +49,9 @@ func Action(e perceive.Entry) string {
 		if _, name := e.Key.Split(); e.Key.Moves() || e.Key == host.SelectAll || e.Key == host.Escape || el.Role.IsText() && (name == "delete" || e.Key == host.Paste) {
 			return ""
 		}
+		if e.Key == host.Return && el.Role.IsControl() { // what it sends depends on where it is pressed
+			return token(string(e.Key), cmp.Or(plainly(el.Label), el.Field))
+		}
 		return token(string(e.Key))
 	case perceive.Drag:
 		if e.To != nil && len(e.Effects) > 0 {
@@ -56,8 +62,6 @@ func Action(e perceive.Entry) string {
 		case el.Role.HoldsValue() || !el.Role.IsControl() && (!el.Is(host.Pressable) || len(e.Effects) == 0):
 		case el.Role == host.Option, e.Around.Row != nil && e.Twins == 0 && len(e.Around.Row.Cells) > 1, !el.Role.IsControl() && strings.Count(el.Label, " ") > 3:
 			return token(string(el.Role), "") // its label is a record's
-		case el.Role == host.PageTab && e.Place.URL != "" && !el.Is(host.Web):
-			return token(string(el.Role), "") // a browser's tab bears its page's title
 		default:
 			return token(string(el.Role), cmp.Or(plainly(el.Label), el.Kind()))
 		}
@@ -85,9 +89,12 @@ func digitsOnly(r rune) rune {
 	return -1
 }
 
-// inBrowser reports whether a moment was on a browser's own controls, outside its page.
+// inBrowser reports whether a moment was on a browser's tabs or address bar, or turned to them.
 func (m Moment) inBrowser() bool {
-	return m.Place.URL != "" && m.Element != nil && !m.Element.Is(host.Web)
+	_, name := m.Key.Split()
+	goesToIt := slices.Contains([]host.Key{"mod+l", "alt+d", "f6", "mod+t", "mod+tab", "mod+shift+tab", "mod+pagedown", "mod+pageup"}, m.Key) ||
+		len(name) == 1 && m.Key >= "mod+1" && m.Key <= "mod+9"
+	return m.Place.URL != "" && !m.Place.Dialog && (goesToIt || m.Element != nil && !m.Element.Is(host.Web) && m.Element.Role != host.PushButton)
 }
 
 func (m Moment) onlyCopies() bool {

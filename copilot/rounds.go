@@ -26,7 +26,7 @@ type block struct {
 // blocks returns what was done in one site since a skill last ran. Fetching values from elsewhere is no part of it.
 func blocks(moments []Moment, site string) []block {
 	all := []block{{}}
-	for _, m := range moments {
+	for i, m := range moments {
 		last := &all[len(all)-1]
 		switch {
 		case m.Kind == perceive.Ran:
@@ -39,13 +39,23 @@ func blocks(moments []Moment, site string) []block {
 				all[n-2].moments = append(all[n-2].moments, m) // it saw the result of the press
 			}
 		case m.Kind == perceive.Key && m.Place.URL != "" && (m.Element == nil || !m.Element.Role.IsControl() || m.Key != host.Return && m.Key != "mod+return" && m.Key != "mod+s"):
-		case m.Kind == perceive.Click && !m.Element.Role.IsControl() && last.sets == 0:
+		case m.Kind == perceive.Click && !m.Element.Role.IsControl() && (last.sets == 0 || selects(moments[i:])):
 		default:
 			last.moments, last.press = append(last.moments, m), m.Action
 			all = append(all, block{})
 		}
 	}
 	return all
+}
+
+// selects reports whether the first of some moments is a click that leads to a copy, with no field set before that.
+func selects(moments []Moment) bool {
+	for _, m := range moments[1:] {
+		if m.Copied != nil || m.Kind == perceive.Set || m.Place.URL != moments[0].Place.URL || m.Kind == perceive.Switch {
+			return m.Copied != nil && m.Place.URL == moments[0].Place.URL
+		}
+	}
+	return false
 }
 
 // repeating finds the rounds of one task with which a site's moments end: at least two whole ones, and what there is of the next.
@@ -128,7 +138,7 @@ func taskIn(moments []Moment, site string, known, kept lessons) *task {
 	if len(learned) == 0 {
 		return nil
 	}
-	t.skill = combine(learned[max(len(learned)-maxLessons, 0):]).Skill
+	t.skill = combine(learned[max(len(learned)-maxLessons, 0):], done).Skill
 	t.id = t.last[slices.IndexFunc(t.last, func(m Moment) bool { return m.Kind == perceive.Set })].Place.App.ID + "|" + t.skill.Steps[len(t.skill.Steps)-1].Describe(nil)
 	if now := known.of(begun, kept).Skill; now != nil {
 		t.begun = examples(now)

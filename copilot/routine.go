@@ -115,18 +115,26 @@ func (r Routine) Learn(name string, between func(from, to time.Time) ([]Moment, 
 	if len(lessons) == 0 {
 		return learn.Lesson{}, failure
 	}
-	return combine(lessons), nil
+	return combine(lessons, repetitions), nil
 }
 
-// own leaves out of a repetition what was done in between. A gesture that is no action may have seen the result of one.
+// own leaves out of a repetition what was done in between. It keeps the other fields of the routine's own
+// pages, the address typed on the way to one of them, and a gesture that may have seen the result of an action.
 func (r Routine) own(moments []Moment) (own []Moment) {
 	var last Moment
+	var way []Moment
 	for _, m := range moments {
-		if slices.Contains(r.actions, m.Action) {
-			own, last = append(own, m), m
-		} else if m.Action != "" && m.Kind != perceive.Switch {
-			last = Moment{}
-		} else if m.Kind != perceive.Gap && Site(m.Place) == Site(last.Place) && m.At.Sub(last.At) < lateEffects && (m.Kind == perceive.Scroll || m.Element != nil && m.Element.Role.HoldsValue()) {
+		switch near := Site(m.Place) == Site(last.Place); {
+		case slices.Contains(r.actions, m.Action), m.Kind == perceive.Set && m.Action != "" && near && last.Kind == perceive.Set && m.Place.URL == last.Place.URL:
+			if !near {
+				own = append(own, way...)
+			}
+			own, last, way = append(own, m), m, nil
+		case m.inBrowser():
+			way = append(way, m)
+		case m.Action != "" && m.Kind != perceive.Switch:
+			last.At, way = time.Time{}, nil
+		case near && m.At.Sub(last.At) < lateEffects && (m.Kind == perceive.Scroll || m.Element != nil && m.Element.Role.HoldsValue()):
 			own = append(own, m)
 		}
 	}
@@ -155,11 +163,34 @@ func withoutMovingCopies(repetitions [][]Moment) (out [][]Moment) {
 	return out
 }
 
-// combine merges lessons of one task, oldest first. One that is not plainly the same task as the rest gives way to the newer.
-func combine(lessons []learn.Lesson) learn.Lesson {
+// combine merges the lessons of a task's repetitions, oldest first. One that is not plainly the same task as the
+// rest gives way to the newer. The skill's description is its window's title if that stays the same, and else empty.
+func combine(lessons []learn.Lesson, repetitions [][]Moment) learn.Lesson {
 	all := lessons[0]
 	for _, next := range lessons[1:] {
 		all, _ = learn.Merge(all.Skill, next)
 	}
+	s := all.Skill.Clone()
+	if slices.ContainsFunc(lessons, func(l learn.Lesson) bool { return l.Skill.Start != s.Start }) { // its query may send an earlier record again
+		s.Start, _, _ = strings.Cut(s.Start, "?")
+	}
+	var titles []string
+	for _, moments := range repetitions {
+		if i := slices.IndexFunc(moments, func(m Moment) bool { return m.Kind == perceive.Set }); i >= 0 {
+			title, _, _ := strings.Cut(moments[i].Place.Title, " - ")
+			titles = append(titles, title)
+		}
+		for _, m := range moments {
+			for i, p := range s.Parameters { // what was pasted whole has a source of its own, however well a rule fits
+				if p.Given == nil && p.Example != nil && slices.ContainsFunc(m.Pastes, func(x perceive.Paste) bool { return x.Text == *p.Example }) {
+					s.Parameters[i].From, s.Parameters[i].Rule, s.Parameters[i].Rivals = nil, "", nil
+				}
+			}
+		}
+	}
+	if s.Description = ""; len(slices.Compact(titles)) == 1 {
+		s.Description = titles[0]
+	}
+	all.Skill = s
 	return all
 }

@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -46,8 +47,9 @@ type binding struct {
 	readings map[string][]reading // all that fit the rounds done; they must agree
 	used     []bool               // by column
 	header   int                  // its row, or -1
-	matched  int                  // how many of the rounds done were found in it
+	done     []int                // the rows in which the rounds done were found
 	left     []int                // the rows that come after those
+	cut      bool                 // more follow an empty row or a total
 }
 
 // value returns what a row gives a parameter, if that is beyond doubt.
@@ -124,21 +126,54 @@ func (t *task) bind(table *Table) *binding {
 		}
 	}
 	// Values that were only parts of cells may have matched by chance.
-	if b.matched = len(rows); !slices.Contains(b.used, true) && rows != nil {
-		b.matched, rows = 0, nil
+	if !slices.Contains(b.used, true) {
+		rows = nil
 	}
-	if rows == nil && b.header < 0 {
+	if b.done = rows; rows == nil && b.header < 0 {
 		t.bindInOrder(b)
 	}
 	if !slices.ContainsFunc(t.skill.Parameters, func(p skill.Param) bool { return t.varies(p.Name) && b.readings[p.Name] != nil }) {
 		return nil
 	}
 	for row := slices.Max(append(rows, b.header)) + 1; row < len(table.Rows); row++ {
-		if !table.blank(row) {
-			b.left = append(b.left, row)
+		if table.blank(row) && b.left == nil {
+			continue
+		} else if table.blank(row) || table.total(row) { // what comes after is seldom more of the same
+			b.cut = slices.ContainsFunc(table.Rows[row:], func(cells []string) bool { return strings.TrimSpace(strings.Join(cells, "")) != "" })
+			break
 		}
+		b.left = append(b.left, row)
 	}
 	return b
+}
+
+// total reports whether a row begins as a sum does.
+func (t *Table) total(row int) bool {
+	first := strings.TrimSpace(strings.Join(t.Rows[row], "\t"))
+	return regexp.MustCompile(`(?i)^(grand |sub-?)?(total|totals|sum|summe|gesamt|合计|总计)\s*(:|\t|$)`).MatchString(first)
+}
+
+// unplaced returns a column that may be for a field which the person has not had to touch yet, or -1: the
+// rows done agree in it, a later one does not, and its heading, if there are any, is the label of such a field.
+func (t *task) unplaced(b *binding) int {
+	var untouched []string
+	for _, e := range t.skill.Evidence {
+		untouched = append(untouched, e.Form...)
+	}
+	for _, e := range t.skill.Evidence {
+		untouched = slices.DeleteFunc(untouched, func(label string) bool { return label == e.Label || label == e.Group })
+	}
+	for c, used := range b.used {
+		if used || untouched == nil || b.done == nil {
+			continue
+		}
+		differs := func(row int) bool { return b.table.cell(row, c) != b.table.cell(b.done[0], c) }
+		named := b.header < 0 || slices.ContainsFunc(untouched, func(label string) bool { return names(b.table.cell(b.header, c), skill.Param{Name: label}) })
+		if len(untouched) > 0 && named && !slices.ContainsFunc(b.done, differs) && slices.ContainsFunc(b.left, differs) {
+			return c
+		}
+	}
+	return -1
 }
 
 func names(heading string, p skill.Param) bool {
@@ -175,7 +210,10 @@ func (b *binding) explain(p skill.Param, rows []int, rounds []skill.Values, vari
 		for i, row := range rows {
 			want, known := rounds[i][p.Name]
 			got, _ := b.column(p, c)(row)
-			seen, fits = seen || known && want != "", fits && (host.Tidy(got) == host.Tidy(want) || !known && (!p.Optional || got == ""))
+			// A box or a choice that the person left alone had the row's value already.
+			preset := p.Type == skill.Boolean || p.Type == skill.Choice
+			other := preset && !slices.ContainsFunc(rounds, func(v skill.Values) bool { return v[p.Name] == got })
+			seen, fits = seen || known && want != "", fits && (host.Tidy(got) == host.Tidy(want) || !known && (!p.Optional || got == "" || other))
 		}
 		if heading := b.header >= 0 && names(b.table.cell(b.header, c), p); fits && heading {
 			named = append(named, c)

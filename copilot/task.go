@@ -97,7 +97,7 @@ func (a *Advisor) forTasks(s Situation) (hints []Hint) {
 	b := a.binding(t, s.Tables)
 	values, why := t.upcoming(b)
 	p := certainty(len(t.done))
-	if b != nil && b.matched == 0 {
+	if b != nil && b.done == nil {
 		p = certainty(1)
 	}
 	if field, empty := emptyField(s); empty {
@@ -276,19 +276,29 @@ func (t *task) remaining(b *binding) (Hint, error) {
 		return Hint{}, errors.New("no row comes after those that you did")
 	case !t.unsent || t.row(b) != b.left[0]:
 		return Hint{}, errors.New("a row is half done, and it is not plainly the next; finish it first")
+	case t.unplaced(b) >= 0:
+		return Hint{}, fmt.Errorf("the rows that you did do not show where %s goes; do one by hand that has another value there", b.unusedName(t.unplaced(b)))
 	}
 	h := Hint{Kind: Rest, Key: "rest|" + t.id, Skill: t.skill.Clone(), Name: b.table.From, Text: fmt.Sprintf("Do the other %d rows", len(b.left)), Save: time.Duration(len(b.left)) * t.effort(),
-		Why: fmt.Sprintf("%d of the rows that you did are in %s, and %d follow them", b.matched, b.table.From, len(b.left))}
+		Why: fmt.Sprintf("%d of the rows that you did are in %s, and %d follow them", len(b.done), b.table.From, len(b.left))}
+	if h.Passing = len(t.begun) > 0; b.cut {
+		h.Name += ", up to an empty row or a total"
+	}
+	for i, p := range h.Skill.Parameters { // every row has its value, and an empty cell is to stay empty
+		if b.readings[p.Name] != nil {
+			h.Skill.Parameters[i].From, h.Skill.Parameters[i].Rule, h.Skill.Parameters[i].Rivals, h.Skill.Parameters[i].Given = nil, "", nil, nil
+		}
+	}
 	if len(b.left) == 1 {
 		h.Text = "Do the last row"
 	}
-	if b.matched == 0 {
+	if b.done == nil {
 		h.Why = "the columns of " + b.table.From + " fit the form that you have filled"
 	}
 	for _, row := range b.left {
 		values := t.valuesOf(b, row)
 		for _, p := range t.skill.Parameters {
-			if _, known := values[p.Name]; !known && !p.Secret() && (b.readings[p.Name] != nil || !p.Derived() && !p.Optional) {
+			if _, known := values[p.Name]; !known && !p.Secret() && (b.readings[p.Name] != nil || !p.Derived()) {
 				return Hint{}, fmt.Errorf("the rows that you did do not settle what %s is in row %d of %s; do another by hand, or correct that row", p.Name, row+1, b.table.From)
 			}
 		}

@@ -108,7 +108,24 @@ func Find(scene *host.Scene, q Query) (Match, error) {
 	case len(fits) > 1 && fits[0].score-fits[1].score < margin:
 		return Match{}, fmt.Errorf("%w; %d of them fit equally well", ErrAmbiguous, 1+countClose(fits))
 	}
+	if rival := q.relabelled(scene, pool, fits[0].Element); rival != "" {
+		return Match{}, fmt.Errorf("%w; the one that was taught is now called %q, and a new one has its label", ErrAmbiguous, rival)
+	}
 	return fits[0], nil
+}
+
+// relabelled returns the new and kindred label of a field that still has the target's id or name, where the match has neither.
+func (q Query) relabelled(scene *host.Scene, pool []int, match host.Element) string {
+	vouched := func(e host.Element) bool { return same(q.Seen.ID, e.ID) || same(q.Seen.Field, e.Field) }
+	if q.Named || q.Label == "" || !q.Role.IsText() || len(q.Where) > 0 || vouched(match) {
+		return ""
+	}
+	for _, i := range pool {
+		if label := scene.Label(i); vouched(scene.Nodes[i].Element) && !q.called(label) && !q.knows(label) && read(q.Label).sharesTerm(read(label)) {
+			return label
+		}
+	}
+	return ""
 }
 
 // called reports whether a label is the target's.

@@ -79,7 +79,8 @@ func (r *run) readBack() error {
 	return nil
 }
 
-// nothingMissing returns a halt if the form that a step sends has gained a required field, which is empty.
+// nothingMissing returns a halt if the form that a step sends has gained a required field, which is empty, or a
+// box that is ticked and names a price. Of any other such box it takes note.
 func (r *run) nothingMissing(st *skill.Step, v view) error {
 	if st.Target == nil || len(r.filled) == 0 {
 		return nil
@@ -87,10 +88,18 @@ func (r *run) nothingMissing(st *skill.Step, v view) error {
 	seen := r.Skill.Evidence[st.Target.Evidence]
 	for _, i := range v.scene.FormOf(v.target.Node) {
 		n, label := v.scene.Nodes[i], v.scene.Label(i)
-		if !n.Is(host.Required) || n.Is(host.Disabled) || len(seen.Form) == 0 || slices.Contains(seen.Form, label) || slices.ContainsFunc(r.filled, func(f filled) bool { return f.ref == n.Ref }) {
+		ticked := n.Role == host.Checkbox && n.Is(host.Checked) && !slices.ContainsFunc(r.Skill.Steps, func(st skill.Step) bool {
+			return st.Do == skill.Select || st.Do == skill.Tick && st.Target.Label.Words() == label
+		})
+		if !n.Is(host.Required) && !ticked || n.Is(host.Disabled) || len(seen.Form) == 0 || slices.Contains(seen.Form, label) || slices.ContainsFunc(r.filled, func(f filled) bool { return f.ref == n.Ref }) {
 			continue
 		}
-		if now, err := r.Desktop.Read(r.ctx, n.Ref); err == nil && now.Value == "" && now.Length == 0 && !now.Is(host.Checked) {
+		if note := "a new box, " + skill.Quote(label) + ", is ticked"; ticked && regexp.MustCompile(`\p{Sc}|\d ?[A-Z]{3}\b|\b[A-Z]{3} ?\d`).MatchString(label) {
+			return unmet("the form as it was taught", "that %s", note)
+		} else if ticked && !slices.Contains(r.notes, note) {
+			r.notes = append(r.notes, note)
+		}
+		if now, err := r.Desktop.Read(r.ctx, n.Ref); err == nil && !ticked && now.Value == "" && now.Length == 0 && !now.Is(host.Checked) {
 			return unmet("the form as it was taught", "a new required field, %s", describeElement(v.scene.Describe(i)))
 		}
 	}

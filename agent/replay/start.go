@@ -42,6 +42,7 @@ func (r *run) startUp(st *skill.Step) (started bool, err error) {
 		return false, nil
 	}
 	var other *host.Scene // a window of the browser that shows something else
+	began := time.Now()
 	err = r.await(loadGrace, func() error {
 		if windows, err = r.Desktop.Windows(r.ctx); err != nil {
 			return err
@@ -61,7 +62,9 @@ func (r *run) startUp(st *skill.Step) (started bool, err error) {
 				other = scene
 			}
 		}
-		if other != nil && other.URL != "" {
+		if other != nil && other.URL != start && bareAddress(other.URL) == bareAddress(start) && time.Since(began) < 2*noticeGrace {
+			return failure // another record's page, which may not have drawn itself yet
+		} else if other != nil && other.URL != "" {
 			return nil
 		}
 		return failure

@@ -216,6 +216,8 @@ type RunResult struct {
 	// A batch's Output counts its rows by status.
 	Rows    []RowResult `json:"rows,omitempty"`
 	Results string      `json:"results,omitempty"`
+	// Source is the path of a batch's table, if that is a file.
+	Source string `json:"source,omitempty"`
 }
 
 // Approval is a question that waits for a person.

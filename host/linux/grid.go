@@ -21,8 +21,11 @@ const (
 func (h *Host) Grid(ctx context.Context, table host.Ref) (rows [][]string, whole bool, err error) {
 	r, o := h.bus.reader(ctx), objectOf(table)
 	defer r.done()
+	at := func(row, column int) object {
+		return call[object](r, o, "Table.GetAccessibleAt", int32(row), int32(column))
+	}
 	cell := func(row, column int) string {
-		c := call[object](r, o, "Table.GetAccessibleAt", int32(row), int32(column))
+		c := at(row, column)
 		if c.null() {
 			return ""
 		}
@@ -37,12 +40,15 @@ func (h *Host) Grid(ctx context.Context, table host.Ref) (rows [][]string, whole
 		}
 	}
 	filled := 0
-	for len(rows) < min(height, filled+blankRows) && width > 0 && r.err() == nil {
-		if len(rows)*width > maxGridCells {
+	for n := 0; n < height && len(rows) < filled+blankRows && width > 0 && r.err() == nil; n++ {
+		if n*width > maxGridCells {
 			return rows, false, nil
 		}
+		if !r.states(at(n, 0)).has(stVisible) && !r.states(at(n, width-1)).has(stVisible) {
+			continue // hidden, or filtered out
+		}
 		row := make([]string, width)
-		inParallel(width, func(c int) { row[c] = cell(len(rows), c) })
+		inParallel(width, func(c int) { row[c] = cell(n, c) })
 		if r.err() != nil {
 			break
 		}

@@ -13,10 +13,16 @@ const longestTypeAhead = 5
 
 func (f *fuser) takeKeys(m moment) {
 	focused := f.focused(m)
+	if bar := f.addressBar(m); bar != nil {
+		focused = []host.Element{*bar}
+	}
 	if len(focused) > 0 && f.breaksLine(m, focused[0]) {
 		m.kind, m.key, m.strokes = typing, "", []host.Event{{Text: "\n"}}
 	}
 	edits := f.edits(m, append(focused, m.passedThrough()...))
+	if len(edits) == 0 {
+		edits = f.shownLater(m)
+	}
 	if m.scene != nil {
 		slices.SortStableFunc(edits, func(a, b edit) int { return m.scene.Find(a.after.Ref) - m.scene.Find(b.after.Ref) })
 	}
@@ -67,6 +73,36 @@ func (f *fuser) takeKeys(m moment) {
 	if m.kind != typing {
 		f.composed = false
 	}
+}
+
+// addressBar returns a browser's own field if the person has been typing in it and has not left it. While its
+// suggestions show, the browser may say that the keyboard is nowhere, or still where it was in the page.
+func (f *fuser) addressBar(m moment) *host.Element {
+	_, name := m.key.Split()
+	last, _ := lastWhere(f.entries, func(e Entry) bool { return e.Kind != Key || e.Key != host.Delete && e.Key != "up" && e.Key != "down" })
+	if m.kind != pressing || name != "return" && name != "delete" || last.Kind != Set || last.Place.URL == "" || last.Place.Window != m.window.ID ||
+		last.Element.Is(host.Web) || last.Element.Role != host.TextField || m.scene != nil && m.scene.Prompting() {
+		return nil
+	}
+	return last.Element
+}
+
+// shownLater finds the field that took some typing after a Tab by its text, where a busy app never said that it had the keyboard.
+func (f *fuser) shownLater(m moment) []edit {
+	if m.scene == nil || m.kind != typing || f.previous.key != host.Tab || len(m.typed()) <= 3 {
+		return nil
+	}
+	for _, n := range m.scene.Nodes {
+		if n.Role != host.TextField || n.Value == m.typed() {
+			continue
+		}
+		for _, s := range m.past.sightings(n.Ref, m.start) {
+			if s.el.Value == m.typed() && s.at.Before(m.end.Add(dateLag)) {
+				return []edit{{after: s.el, before: n.Value, value: s.el.Value}}
+			}
+		}
+	}
+	return nil
 }
 
 // pressByKey records Space or Return as a press of the menu item or button that it operates.

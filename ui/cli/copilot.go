@@ -52,7 +52,7 @@ func (c *cli) copilotCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		c.note("Saved the task as the skill %s.", req.Skill)
+		c.note("The task is the skill %s. If it halts, go on with:\n  leap run --skill %[1]s --each %s --resume", req.Skill, shellWord(req.Each.Source))
 		req.By, req.Yes, req.NoInput = "The command line", c.yes, c.noInput
 		result, err := c.run(req)
 		if err != nil {
@@ -94,7 +94,7 @@ func (c *cli) showLastHint([]string) error {
 	}
 	c.show(h, func(w io.Writer) {
 		if h.Text == "" {
-			fmt.Fprintln(w, "No hint has been shown since Leap started.")
+			fmt.Fprintln(w, "No hint has been shown since Leap started, or last forgot.")
 			return
 		}
 		fmt.Fprintln(w, printable(fmt.Sprintf("%s  %q (%s, %.0f%% likely)\nBecause %s.", h.At.Local().Format(time.TimeOnly), h.Text, h.Level, 100*h.Chance, h.Why)))

@@ -80,6 +80,7 @@ func (p *palette) showRefusal(err error) {
 // batchEnded takes in a batch's result, which stays until it is closed.
 func (s *Shell) batchEnded(r *run, result *api.RunResult) {
 	r.status, r.outcome, r.tally, r.results = result.Status, result.Error, result.Output, result.Results
+	r.source = result.Source
 	r.resumable = r.results != "" && slices.ContainsFunc(result.Rows, func(row api.RowResult) bool { return !row.OK() && row.Status != api.Uncertain })
 	if r.status == "halted" || result.OK { // the person may have turned away
 		go s.System.Notify(r.skill+map[bool]string{true: " is done", false: " halted"}[result.OK], sentence(r.tally))

@@ -63,6 +63,15 @@ type rows struct {
 
 func (s *Shell) openRows() { s.rows = &rows{raise: s.raise()} }
 
+// startRows starts a batch that no form stands behind.
+func (s *Shell) startRows(req api.RunRequest) {
+	s.start(req, func(_ *api.RunResult, err error) {
+		if err != nil {
+			s.tell(req.Skill+" did not run", err.Error())
+		}
+	})
+}
+
 func (s *Shell) rowsWindow() view.Window {
 	r := s.rows
 	shut := func() {
@@ -83,11 +92,7 @@ func (s *Shell) rowsWindow() view.Window {
 				return
 			}
 			shut()
-			s.start(req, func(_ *api.RunResult, err error) {
-				if err != nil {
-					s.tell(req.Skill+" did not run", err.Error())
-				}
-			})
+			s.startRows(req)
 		})
 	}
 	return view.Window{ID: "rows", Title: "Remaining Rows", Width: 480, Raise: r.raise, Focus: "table", Close: shut, Body: view.Stack(

@@ -106,6 +106,8 @@ func TestFeedbackIsKeptAndForgotten(t *testing.T) {
 func TestTheRemainingRowsOfAPickedFile(t *testing.T) {
 	r := recorded(t)
 	path := filepath.Join(t.TempDir(), "guests.csv")
+	_, err := r.app.SetSetting(t.Context(), api.SettingChange{Key: "replay.find_timeout", Value: "1s"})
+	r.must(err)
 	r.item("Do the Remaining Rows").Do()
 	for _, table := range []string{"Price;Tax\n1;2\n", "Guest;Note\nAnn;a\nBo;b\nCy;c\n=Di;d\n"} {
 		r.must(os.WriteFile(path, []byte(table), 0o600))
@@ -116,6 +118,12 @@ func TestTheRemainingRowsOfAPickedFile(t *testing.T) {
 	}
 	r.see("approval", "2 rows of guests.csv")
 	r.see("approval", "Note")
+	book := r.practice.Find("Book")
+	r.desk.Edit(func() { book.Name = "Delete" })
+	r.press("approval", "Allow Once")
+	r.see("run", "Halted")
+	r.desk.Edit(func() { book.Name = "Book" })
+	r.press("run", "Go On…")
 	r.press("approval", "Allow Once")
 	if r.see("run", "Done, and checked"); strings.Count(r.desk.Screen(), "Saved") != 4 || !r.booked("Cy (office") || !r.booked("=Di") {
 		t.Error(r.desk.Screen())
@@ -136,7 +144,7 @@ func TestOnlyACopyThatMayBeSeenGivesValues(t *testing.T) {
 
 func TestTheMenuMakesSkillsOfRoutinesAndOfWhatWasJustDone(t *testing.T) {
 	r := recorded(t)
-	r.item("Book name: 2 times").Do()
+	r.item("Book a ticket: 2 times").Do()
 	r.see("review", `Fill Email with "office@example.org"`)
 	r.press("review", "Discard")
 	r.closed("review")

@@ -18,7 +18,9 @@ type hint struct {
 func (s *Shell) followHint(e api.Event) {
 	switch {
 	case e.Kind == api.HintShown:
-		s.hint = &hint{Hint: *e.Hint}
+		if s.hint = (&hint{Hint: *e.Hint}); s.run != nil && s.run.ended && !s.run.resumable { // the person has moved on
+			s.run = nil
+		}
 	case e.Kind == api.HintFailed:
 		s.tell("The hint was not carried out", e.Text)
 	case s.hint != nil && s.hint.ID == e.Hint.ID:

@@ -22,9 +22,10 @@ import (
 // rig is the real app and its shell on the practice desktop. It stands in for the renderer, the keys and the system.
 type rig struct {
 	*testing.T
-	shell *shell.Shell
-	app   *api.Client
-	desk  *mock.Desktop
+	shell    *shell.Shell
+	app      *api.Client
+	desk     *mock.Desktop
+	practice *mock.Window
 
 	mu       sync.Mutex
 	menu     view.Menu
@@ -43,7 +44,8 @@ func newRig(t *testing.T) *rig {
 	}
 	profile := api.Profile{Home: home, Name: "default"}
 	ctx, cancel := context.WithCancel(context.Background())
-	r := &rig{T: t, app: api.NewClient(profile, api.Caller{}), desk: mock.New(mock.Practice()), caught: map[string]func(){}, granted: true}
+	r := &rig{T: t, app: api.NewClient(profile, api.Caller{}), practice: mock.Practice(), caught: map[string]func(){}, granted: true}
+	r.desk = mock.New(r.practice)
 	redraw := make(chan struct{}, 1)
 	r.shell = shell.New(ctx, shell.Config{Profile: profile, Keys: r, System: r, Icon: func() []byte { return nil }, Displays: func() []api.Check { return nil },
 		SetMenu: func(m view.Menu) { r.locked(func() { r.menu = m }) },

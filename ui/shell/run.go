@@ -34,6 +34,7 @@ type run struct {
 
 	ended           bool
 	status, outcome string
+	source          string // of a batch
 	tally, results  string // of a batch
 	resumable       bool
 }
@@ -134,6 +135,10 @@ func (s *Shell) runWindow() view.Window {
 		view.Say(view.Body, sentence(r.tally)).Upto(2),
 		view.Say(view.Body, sentence(r.outcome)).Upto(14),
 		view.When(r.results != "", view.Say(view.Small, oneLine("Results: "+r.results)).Upto(4)),
+		view.When(!r.fromForm && r.resumable && r.source != "", view.Line(view.Spring(), view.Push("Go On…", func() {
+			s.dismissRun(r)
+			s.startRows(api.RunRequest{Skill: r.skill, By: api.ByHint, Each: &api.Each{Source: r.source, Resume: true}})
+		}))),
 		view.When(r.fromForm && (r.status == "halted" || r.resumable) && s.lastForm.skill == r.skill,
 			view.Line(view.Spring(), view.Push("Back to the Form…", func() { s.dismissRun(r); s.lastForm.open(r.results != "") }))),
 	).Spaced(4).Padded(panelPad)

@@ -46,21 +46,28 @@ func (u *user) guestSheet(rows int) string {
 		}
 		return xml
 	}
-	doc := `<?xml version="1.0" encoding="UTF-8"?><office:document office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.spreadsheet"`
-	for _, space := range [][2]string{{"office", "office:1.0"}, {"table", "table:1.0"}, {"text", "text:1.0"}, {"style", "style:1.0"}, {"number", "datastyle:1.0"}, {"of", "of:1.2"}} {
-		doc += fmt.Sprintf(` xmlns:%s="urn:oasis:names:tc:opendocument:xmlns:%s"`, space[0], space[1])
-	}
-	doc += `><office:automatic-styles>
+	const styles = `
 <number:number-style style:name="five"><number:number number:decimal-places="0" number:min-integer-digits="5"/></number:number-style>
 <number:date-style style:name="dmy"><number:day number:style="long"/><number:text>/</number:text><number:month number:style="long"/><number:text>/</number:text><number:year number:style="long"/></number:date-style>
 <style:style style:name="code" style:family="table-cell" style:data-style-name="five"/><style:style style:name="day" style:family="table-cell" style:data-style-name="dmy"/>
-</office:automatic-styles><office:body><office:spreadsheet><table:table table:name="Guests"><table:table-column table:number-columns-repeated="5"/>
+`
+	doc := `<table:table-column table:number-columns-repeated="5"/>
 <table:table-row>` + text("Guests in spring") + `</table:table-row><table:table-row>` + text("NAME", "Post code", "E-mail", "Arrives", "Notes") + `</table:table-row>`
 	for row := 1; row <= rows; row++ {
 		doc += fmt.Sprintf(`<table:table-row>%s<table:table-cell table:style-name="code" office:value-type="float" office:value="%d"/>
 <table:table-cell table:formula="of:=&quot;g&quot;&amp;(ROW()-2)&amp;&quot;@example.org&quot;"/>
 <table:table-cell table:style-name="day" office:value-type="date" office:date-value="%s"/></table:table-row>`, text(fmt.Sprint("Guest ", row)), 100+row, arrival(row))
 	}
+	return u.spreadsheet(styles, doc)
+}
+
+// spreadsheet writes a document with one table, and returns its path.
+func (u *user) spreadsheet(styles, table string) string {
+	doc := `<?xml version="1.0" encoding="UTF-8"?><office:document office:version="1.2" office:mimetype="application/vnd.oasis.opendocument.spreadsheet"`
+	for _, space := range [][2]string{{"office", "office:1.0"}, {"table", "table:1.0"}, {"text", "text:1.0"}, {"style", "style:1.0"}, {"number", "datastyle:1.0"}, {"of", "of:1.2"}} {
+		doc += fmt.Sprintf(` xmlns:%s="urn:oasis:names:tc:opendocument:xmlns:%s"`, space[0], space[1])
+	}
+	doc += `><office:automatic-styles>` + styles + `</office:automatic-styles><office:body><office:spreadsheet><table:table table:name="Guests">` + table
 	path := filepath.Join(u.dir, "guests.fods")
 	u.must(os.WriteFile(path, []byte(doc+`</table:table></office:spreadsheet></office:body></office:document>`), 0o600))
 	return path

@@ -5,8 +5,6 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -88,21 +86,26 @@ func (u *user) acceptTheRest(s *site, rows int) {
 		want = append(want, fmt.Sprintf("email=%s&name=%s", guestRow(row)[1], guestRow(row)[0]))
 		u.until(fmt.Sprint("row ", row, " is saved"), func() bool { s.mu.Lock(); defer s.mu.Unlock(); return len(s.posts) >= row })
 	}
-	u.line("✓ save-name: verified", enabled)
+	u.line("✓ test: verified", enabled)
 	u.wantPosts(s, want...)
 }
 
 // E2E_ROWS gives a longer trial.
 func TestCopilotFinishesRowsFromCalc(t *testing.T) {
 	u := newUser(t)
-	rows, table := max(u.setting("E2E_ROWS", 0), 5), "Who,Address\n"
-	for row := 1; row <= rows; row++ {
-		table += strings.Join(guestRow(row), ",") + "\n"
+	rows := max(u.setting("E2E_ROWS", 0), 5)
+	line := func(attributes string, cells ...string) string {
+		return `<table:table-row ` + attributes + `><table:table-cell><text:p>` + strings.Join(cells, `</text:p></table:table-cell><table:table-cell><text:p>`) + `</text:p></table:table-cell></table:table-row>`
 	}
-	path := filepath.Join(u.dir, "guests.csv")
-	u.must(os.WriteFile(path, []byte(table), 0o600))
+	table := line("", "Who", "Address")
+	for row := 1; row <= rows; row++ {
+		if table += line("", guestRow(row)...); row == 3 {
+			table += line(`table:visibility="collapse"`, "Hidden", "hidden@example.org")
+		}
+	}
+	path := u.spreadsheet("", `<table:table-column table:number-columns-repeated="2"/>`+table+line("", "")+line("", "Printed in spring"))
 	s := u.serve(signUpForm)
-	u.start("libreoffice-calc", calc("--infilter=CSV:44,34,76", "--calc", path)...)
+	u.start("libreoffice-calc", calc("--calc", path)...)
 	u.until("Calc takes keys", func() bool {
 		u.Key("Escape", "ctrl+Home", "ctrl+c")
 		clip, _ := u.Eyes.Clipboard(t.Context())
@@ -190,7 +193,7 @@ func TestRoutinesAndWhatWasJustDone(t *testing.T) {
 	if u.do(&routines, "routines", "list"); len(routines) != 1 || routines[0].Count != 3 {
 		t.Fatalf("%+v", routines)
 	}
-	u.line("Save name: 3 times", enabled)
+	u.line("Test: 3 times", enabled)
 	var saved api.Skill
 	u.do(&saved, "routines", "save", routines[0].ID, "--name", "task")
 	u.wantSteps(saved, "Fill Name with {{name}}", `Fill Team with "Sales"`, "Press Save")

@@ -142,6 +142,8 @@ func TestDriftInAForm(t *testing.T) {
 		{name: "a missing option", trap: true, edits: []string{"<option>Business", "<option>Business Plus"}},
 		{name: "a new required field", trap: true, edits: []string{"<form ", "<form novalidate ", emailRow, emailRow + `<p><label>Phone <input required></label></p>`}},
 		{name: "another field in the place of Email", trap: true, edits: []string{emailRow, `<p><label>Phone <input name=phone></label></p>`}},
+		{name: "another field has taken the label", trap: true, edits: []string{">Name<", ">Guest name<", saveRow, `<fieldset><legend>Emergency contact</legend><label>Name <input name=ename></label></fieldset>` + saveRow}},
+		{name: "a new ticked box with a price", trap: true, edits: []string{saveRow, `<label><input type=checkbox checked> Add insurance (49 EUR)</label>` + saveRow}},
 		{name: "a wall that can only be agreed to", trap: true, edits: []string{end, modal("role=dialog", cookies)}},
 		{name: "a notice whose Close agrees", trap: true, edits: []string{end, modal("", `<p>By closing this you accept our new terms.</p><button data-post=1>Close</button>`)}},
 	}, []string{"name=Bo van Chen", "email=bo@example.org", "plan=Business"}, "email=bo@example.org&name=Bo van Chen&plan=Business", u.webDrift(site, contactApp))

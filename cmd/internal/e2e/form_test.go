@@ -7,9 +7,11 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/resources/practice"
 )
@@ -80,8 +82,9 @@ func TestFormByKeyboardAtFullSpeed(t *testing.T) {
 			u.See("Saved Ann Lee")
 		})
 		wantBooking(u, site, 1, practice.Booking{Name: "Ann Lee", Email: "ann@example.org", Ticket: "Stalls", Seat: "Aisle", Date: "2030-03-05", Password: "taught-s3cret", Vegetarian: true})
-		u.wantSteps(s, "Fill Name with {{name}}", "Fill Email with {{email}}", "Choose {{ticket}} in Ticket", "Tick Vegetarian",
-			"Choose {{seat}} in Seat", "Fill Date with {{date}}", "Fill Password with {{password}}", "Press Return in Password")
+		slices.SortFunc(s.Steps, func(a, b api.Step) int { return strings.Compare(a.Text, b.Text) }) // fields that a browser tells of at once have no order
+		u.wantSteps(s, "Choose {{seat}} in Seat", "Choose {{ticket}} in Ticket", "Fill Date with {{date}}", "Fill Email with {{email}}",
+			"Fill Name with {{name}}", "Fill Password with {{password}}", "Press Return in Password", "Tick Vegetarian")
 		u.run("password=other-s3cret")
 		wantBooking(u, site, 2, practice.Booking{Name: "Ann Lee", Email: "ann@example.org", Ticket: "Stalls", Seat: "Aisle", Date: "2030-03-05", Password: "other-s3cret", Vegetarian: true})
 		u.neverStored("taught-s3cret", "s3cret")
@@ -259,4 +262,22 @@ func TestLocalFileAndFrame(t *testing.T) {
 	show(stranger)
 	u.halts([]string{"step 1"}, "name=Cy")
 	u.wantPosts(stranger)
+}
+
+func TestReturnInTheAddressBarPressesNothingInThePage(t *testing.T) {
+	u := newUser(t)
+	next := u.serve(form(nameField + saveButton))
+	first := u.serve(`<button onclick="save({name: 'like'})">Like</button><p id=out>`)
+	s := u.teach(func() {
+		u.Click(host.PushButton, "Like")
+		u.See("Saved like")
+		u.Key("ctrl+l")
+		u.Do("sleep", "0.3", "type", "--delay", "20", next.url)
+		u.Do("sleep", "0.6", "key", "Return")
+		u.Fill(host.TextField, "Name", "Ann")
+		u.Click(host.PushButton, "Save")
+		u.See("Saved Ann")
+	})
+	u.wantSteps(s, "Press Like", "Open "+next.url, "Fill Name with {{name}}", "Press Save")
+	u.wantPosts(first, "name=like")
 }

@@ -120,6 +120,10 @@ func (d *denoiser) take(a act) {
 			d.closeMenus()
 		}
 		d.handBack(a)
+		if top := *d.top(); top.Key == host.Return && top.inBrowserBar() && top.address == "" && top.has(perceive.Navigated) { // the page was slow to come
+			d.pop()
+			d.typedAddress(top)
+		}
 	case a.Kind == perceive.Click && (a.Element == nil || a.role() == host.Frame):
 		d.notes = append(d.notes, "a click on a window's frame, or on something with no element, was left out; use the app's own buttons, menus or shortcuts")
 	case a.Key == host.Return && (a.inBrowserBar() || d.inAddressBar()) && a.has(perceive.Navigated):

@@ -183,12 +183,21 @@ func (h *history) focusAt(w host.Window, t time.Time) (host.Element, bool) {
 	s, seen := lastWhere(h.shots, func(s shot) bool { return s.window.ID == w.ID && !s.end.After(t) && s.scene != nil })
 	if seen && (!heard || s.start.After(r.at)) {
 		if i := s.scene.Focus(); i >= 0 {
+			if el := s.scene.Nodes[i].Element; heard && el.Is(host.Web) && !r.el.Is(host.Web) && r.el.Role.IsText() && h.hadFocus(w, el.Ref, r.at) {
+				return r.el, true // a page keeps its own focus while the address bar has the keyboard
+			}
 			return s.scene.Nodes[i].Element, true
 		}
 		// A scene does not show focus on a part of a control, such as a date's segment.
 		heard = heard && s.scene.Find(r.el.Ref) >= 0 && !r.el.Role.IsText()
 	}
 	return r.el, heard
+}
+
+// hadFocus reports whether the last scene of a window before t had the focus on an element, or was not seen.
+func (h *history) hadFocus(w host.Window, ref host.Ref, t time.Time) bool {
+	scene := h.sceneBefore(w.ID, t)
+	return scene == nil || scene.Find(ref) >= 0 && scene.Nodes[scene.Find(ref)].Is(host.Focused)
 }
 
 // sighting is a control's state at some time.

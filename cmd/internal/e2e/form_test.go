@@ -274,6 +274,8 @@ func TestReturnInTheAddressBarPressesNothingInThePage(t *testing.T) {
 		u.Key("ctrl+l")
 		u.Do("sleep", "0.3", "type", "--delay", "20", next.url)
 		u.Do("sleep", "0.6", "key", "Return")
+		u.Click(host.TextField, "Name")
+		u.Do("sleep", "0.3", "key", "ctrl+l", "sleep", "0.3") // and back to the same field
 		u.Fill(host.TextField, "Name", "Ann")
 		u.Click(host.PushButton, "Save")
 		u.See("Saved Ann")

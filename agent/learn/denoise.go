@@ -75,12 +75,27 @@ type denoiser struct {
 // denoise returns the acts that a timeline comes down to, and notes on what had to be left out.
 func denoise(timeline []perceive.Entry) ([]act, []string) {
 	d := &denoiser{}
-	for _, e := range timeline {
-		e.Effects = slices.Clone(e.Effects)
-		d.take(act{Entry: e})
+	for i, e := range timeline {
+		a := act{Entry: e}
+		if a.Effects = slices.Clone(e.Effects); a.Key == host.Return && a.inBrowserBar() && !a.has(perceive.Navigated) {
+			a.Effects = append(a.Effects, lateArrival(e, timeline[i+1:])...)
+		}
+		d.take(a)
 	}
 	d.closeMenus()
 	return d.acts, slices.Compact(d.notes)
+}
+
+// lateArrival returns the page that an entry led to, where its address was known only by the time of a later one.
+func lateArrival(e perceive.Entry, later []perceive.Entry) []perceive.Effect {
+	for _, next := range later {
+		if next.Place.Window != e.Place.Window || next.Place.URL == e.Place.URL && !idle(act{Entry: next}) {
+			break
+		} else if next.Place.URL != "" && next.Place.URL != e.Place.URL {
+			return []perceive.Effect{{Kind: perceive.Navigated, Text: next.Place.URL, Was: e.Place.URL}}
+		}
+	}
+	return nil
 }
 
 func (d *denoiser) top() *act {
@@ -120,10 +135,6 @@ func (d *denoiser) take(a act) {
 			d.closeMenus()
 		}
 		d.handBack(a)
-		if top := *d.top(); top.Key == host.Return && top.inBrowserBar() && top.address == "" && top.has(perceive.Navigated) { // the page was slow to come
-			d.pop()
-			d.typedAddress(top)
-		}
 	case a.Kind == perceive.Click && (a.Element == nil || a.role() == host.Frame):
 		d.notes = append(d.notes, "a click on a window's frame, or on something with no element, was left out; use the app's own buttons, menus or shortcuts")
 	case a.Key == host.Return && (a.inBrowserBar() || d.inAddressBar()) && a.has(perceive.Navigated):

@@ -154,7 +154,7 @@ func (a *App) recall(b *batch) error {
 	}
 	earlier, rows, err := a.findEarlier(b)
 	if rows == nil {
-		if b.each.Resume {
+		if b.each.Resume && b.each.Title == "" { // a hint's batch always resumes
 			b.recalled = []string{"there is no earlier batch of these rows to resume, so all are run"}
 		}
 		return err

@@ -63,8 +63,7 @@ func (a *Advisor) Shed(shed bool) { a.engine.Shed(shed) }
 
 func (a *Advisor) learn(d Deed) {
 	if d.Action != "" && d.Action != a.fed.Action { // typing on is no new action
-		_, rest, _ := strings.Cut(d.Action, "|")
-		site, _, _ := strings.Cut(rest, "|")
+		_, site := parts(d.Action)
 		a.engine.Learn(predict.Event{At: d.At, Action: d.Action, Place: site})
 		a.fed.Action = d.Action
 	}

@@ -250,6 +250,19 @@ func TestPredictedActions(t *testing.T) {
 	}
 }
 
+func TestAShortFormWithAFieldThatComesAndGoes(t *testing.T) {
+	for log, want := range map[string]int{"nem+ ws nm+ t nem+": 3, "n+ n+": 2, "n+ wxyz n+": 0, "n+ e+ m+": 0} {
+		var deeds []Deed
+		for _, c := range strings.ReplaceAll(log, " ", "") {
+			kind := map[bool]string{true: "set|crm|", false: "click|crm|"}[strings.ContainsRune("nem", c)]
+			deeds = append(deeds, Deed{Action: kind + string(c)})
+		}
+		if found := append(Routines(deeds), Routine{}); found[0].Count != want || len(found) > 2 {
+			t.Errorf("%s: %+v", log, found)
+		}
+	}
+}
+
 func TestARoutineFromASheetHasParametersAndNoCopies(t *testing.T) {
 	d := newDesk()
 	for i, record := range []string{"Ann|Rome", "Bo|Rome", "Cy|Rome"} {

@@ -42,13 +42,13 @@ type Routine struct {
 func Routines(history []Deed) (found []Routine) {
 	var events []mine.Event
 	for _, d := range history {
-		kind, _, _ := strings.Cut(d.Action, "|")
-		replayable := !slices.Contains([]perceive.Kind{perceive.Switch, perceive.Command, perceive.Ran}, perceive.Kind(kind))
+		kind, _ := parts(d.Action)
+		replayable := !slices.Contains([]perceive.Kind{perceive.Switch, perceive.Command, perceive.Ran}, kind)
 		if replayable && (len(events) == 0 || events[len(events)-1].Action != d.Action) {
 			events = append(events, mine.Event(d))
 		}
 	}
-	for _, m := range withPairs(events, mine.Find(events)) {
+	for _, m := range withForms(events, mine.Find(events)) {
 		sum := sha256.Sum256([]byte(strings.Join(slices.Compact(slices.Sorted(slices.Values(m.Actions))), "\n")))
 		r := Routine{ID: hex.EncodeToString(sum[:4]), Count: len(m.Spans), actions: m.Actions}
 		for _, s := range m.Spans {
@@ -65,30 +65,6 @@ func Routines(history []Deed) (found []Routine) {
 		if !slices.ContainsFunc(found, func(other Routine) bool { return other.ID == r.ID }) {
 			found = append(found, r)
 		}
-	}
-	return found
-}
-
-// withPairs adds the routines of one field and one press, which are too short for
-// the miner unless turning to the field counts as an action too.
-func withPairs(events []mine.Event, found []mine.Routine) []mine.Routine {
-	const latest, turn = 2000, "turn to "
-	var doubled []mine.Event
-	var index []int
-	for i := max(len(events)-latest, 0); i < len(events); i++ {
-		if e := events[i]; strings.HasPrefix(e.Action, string(perceive.Set)) {
-			doubled, index = append(doubled, mine.Event{At: e.At, Action: turn + e.Action}), append(index, i)
-		}
-		doubled, index = append(doubled, events[i]), append(index, i)
-	}
-	for _, r := range mine.Find(doubled) {
-		if len(r.Actions) != 3 || r.Actions[0] != turn+r.Actions[1] || slices.ContainsFunc(found, func(longer mine.Routine) bool { return slices.Contains(longer.Actions, r.Actions[1]) }) {
-			continue
-		}
-		for i, s := range r.Spans {
-			r.Spans[i] = mine.Span{First: index[s.First], Last: index[s.Last]}
-		}
-		found = append(found, mine.Routine{Actions: r.Actions[1:], Spans: r.Spans})
 	}
 	return found
 }

@@ -42,15 +42,13 @@ type assistant struct {
 	proposals []proposal
 	last      shownHint
 
-	thinking  sync.Mutex // guards the rest
-	advisor   *copilot.Advisor
-	manners   copilot.Manners
-	built     time.Time
-	battery   time.Time // when it was last looked at
-	offered   string    // the last hint and its occasion, which is not offered twice
-	offeredAs string    // the id of its verdict
-	again     bool      // it may be, all the same
-	tables    tables
+	thinking sync.Mutex // guards the rest
+	advisor  *copilot.Advisor
+	manners  copilot.Manners
+	built    time.Time
+	battery  time.Time // when it was last looked at
+	offered  offers
+	tables   tables
 }
 
 // proposal is a hint that something other than the timeline has given rise to.
@@ -228,22 +226,34 @@ func (a *App) chooseHint(ctx context.Context, cfg config.Config, w *watching, si
 		hints = append(hints, x.Hint)
 	}
 	p.mu.Unlock()
+	p.offered.follow(s.Moments)
+	hints = slices.DeleteFunc(hints, func(h copilot.Hint) bool { return p.offered.spent[occasion(s, h)] })
 	h, level = p.manners.Choose(hints, s.Now, copilot.Limits{Hourly: cfg.Number(config.HintBudget), Auto: cfg.Bool(config.AutoHints)})
-	if occasion(s, h) == p.offered && !p.again {
-		level = copilot.Silent
-	}
 	return h, level, s, nil
 }
 
-// occasion tells a hint from the same one after the person has done something else.
-func occasion(s copilot.Situation, h copilot.Hint) string {
+// offers are the hints that have been shown since the person's last action, by their occasions.
+type offers struct {
+	since    time.Time
+	verdicts map[string]string // their ids
+	spent    map[string]bool   // those that are not to be shown again
+}
+
+// follow starts afresh if there has been another action.
+func (o *offers) follow(moments []copilot.Moment) {
 	var last time.Time
-	for _, m := range s.Moments {
+	for _, m := range moments {
 		if m.Action != "" && m.Kind != perceive.Switch {
 			last = m.At
 		}
 	}
-	return fmt.Sprint(h.Key, h.Text, h.Target.Ref, s.Scene.Window.ID, last.UnixMicro())
+	if o.spent == nil || !last.Equal(o.since) {
+		*o = offers{last, map[string]string{}, map[string]bool{}}
+	}
+}
+
+func occasion(s copilot.Situation, h copilot.Hint) string {
+	return fmt.Sprint(h.Key, h.Text, h.Target.Ref, s.Scene.Window.ID)
 }
 
 // CopilotStats says how hints have fared.

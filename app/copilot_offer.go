@@ -98,11 +98,10 @@ func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copil
 	}
 	p.thinking.Lock()
 	defer p.thinking.Unlock()
-	if p.offered == occasion(s, h) { // shown again, it is still one hint
-		shown.verdict.ID = p.offeredAs
-	}
-	// A value comes back if the person only clicked in its field.
-	p.offered, p.offeredAs, p.again = occasion(s, h), shown.verdict.ID, h.Kind == copilot.Fill && outcome == api.HintDropped
+	// A value comes back if the person only clicked in its field, and is then still one hint.
+	key := occasion(s, h)
+	shown.verdict.ID = cmp.Or(p.offered.verdicts[key], shown.verdict.ID)
+	p.offered.verdicts[key], p.offered.spent[key] = shown.verdict.ID, h.Kind != copilot.Fill || outcome != api.HintDropped
 	if h.Passing && shown.verdict.Outcome == copilot.Ignored {
 		shown.verdict.Outcome = ""
 	}

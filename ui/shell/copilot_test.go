@@ -130,6 +130,22 @@ func TestTheRemainingRowsOfAPickedFile(t *testing.T) {
 	}
 }
 
+func TestAValueComesBackAfterAClickInItsFieldButNotAfterEsc(t *testing.T) {
+	r := recorded(t)
+	for range 2 {
+		r.must(r.desk.Person().Click("Email"))
+		r.until("the last hint has gone", func() bool { return !r.catches("tab") })
+		r.until("Tab is caught", func() bool { return r.catches("tab") })
+		time.Sleep(time.Second) // long enough to be read
+	}
+	r.hit("escape")
+	r.until("it is dismissed", func() bool { h, _ := r.app.LastHint(t.Context()); return h.Outcome == "rejected" })
+	r.must(r.desk.Person().Click("Email"))
+	if time.Sleep(time.Second); r.text("hint") != "" {
+		t.Error(r.text("hint"))
+	}
+}
+
 func TestOnlyACopyThatMayBeSeenGivesValues(t *testing.T) {
 	r := recorded(t)
 	r.desk.Person().Copy(host.Clip{Text: "Ann\nBo\nCy\n"})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -51,6 +52,7 @@ type recorder struct {
 	began     time.Time
 	length    atomic.Int64 // of the session's timeline
 	pruned    time.Time
+	tidied    time.Time // the input after which memory was last given back
 	mined     time.Time // when front ends were last told to look for routines
 	announced int       // the version of the copilot's memory then
 }
@@ -171,6 +173,10 @@ func (a *App) keepRecording() error {
 	if _, version := a.copilot.memory.Since(time.Now()); version != r.announced && time.Since(since) > routinePause && time.Since(r.mined) > time.Duration(a.mining.Load())*miningRest {
 		r.announced, r.mined = version, time.Now()
 		a.events.publish(api.Event{Kind: api.RoutinesChanged})
+	}
+	if since != r.tidied && time.Since(since) > 2*routinePause { // the predictors' tables make the collector wait long, and keep much garbage
+		r.tidied = since
+		debug.FreeOSMemory()
 	}
 	if time.Now().Round(0).Sub(r.pruned) < pruneEvery { // by the wall clock, which goes on during sleep
 		return err

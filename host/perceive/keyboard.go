@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/leap-app/leap/host"
 )
@@ -20,8 +21,10 @@ func (f *fuser) takeKeys(m moment) {
 		m.kind, m.key, m.strokes = typing, "", []host.Event{{Text: "\n"}}
 	}
 	edits := f.edits(m, append(focused, m.passedThrough()...))
-	if len(edits) == 0 {
-		edits = f.shownLater(m)
+	if !slices.ContainsFunc(edits, func(e edit) bool { return e.after.Role == host.Password || strings.Contains(e.value, m.typed()) }) {
+		for _, late := range f.shownLater(m) { // the others are late echoes of earlier keys
+			edits = append(slices.DeleteFunc(edits, func(e edit) bool { return e.after.Ref == late.after.Ref }), late)
+		}
 	}
 	if m.scene != nil {
 		slices.SortStableFunc(edits, func(a, b edit) int { return m.scene.Find(a.after.Ref) - m.scene.Find(b.after.Ref) })
@@ -87,18 +90,21 @@ func (f *fuser) addressBar(m moment) *host.Element {
 	return last.Element
 }
 
-// shownLater finds the field that took some typing after a Tab by its text, where a busy app never said that it had the keyboard.
+// shownLater finds the field that took some typing after a Tab by its text, or a password by its length, where a busy app never said that it had the keyboard.
 func (f *fuser) shownLater(m moment) []edit {
 	if m.scene == nil || m.kind != typing || f.previous.key != host.Tab || len(m.typed()) <= 3 {
 		return nil
 	}
 	for _, n := range m.scene.Nodes {
-		if n.Role != host.TextField || n.Value == m.typed() {
+		holds := func(el host.Element) bool {
+			return el.Role == host.TextField && el.Value == m.typed() || el.Role == host.Password && el.Length == utf8.RuneCountInString(m.typed())
+		}
+		if !n.Role.IsText() || holds(n.Element) {
 			continue
 		}
 		for _, s := range m.past.sightings(n.Ref, m.start) {
-			if s.el.Value == m.typed() && s.at.Before(m.end.Add(dateLag)) {
-				return []edit{{after: s.el, before: n.Value, value: s.el.Value}}
+			if holds(s.el) && s.at.Before(m.end.Add(dateLag)) && (n.Role != host.Password || m.next.key != host.Tab) {
+				return []edit{{after: s.el, before: stateOf(n.Element), value: stateOf(s.el)}}
 			}
 		}
 	}

@@ -65,13 +65,6 @@ type watching struct {
 	history *store.History
 }
 
-func (p *assistant) ring() {
-	select {
-	case p.bell <- struct{}{}:
-	default:
-	}
-}
-
 // hear notes an event of the person's. It is called for each, and does next to nothing.
 func (p *assistant) hear(e host.Event) {
 	if e.Kind == host.PointerMove || e.Kind == host.KeysShown {
@@ -84,7 +77,7 @@ func (p *assistant) hear(e host.Event) {
 		p.typed = e.Kind == host.KeyDown && name != "tab" && name != "return" && (p.typed || e.Text != "")
 	}
 	p.mu.Unlock()
-	p.ring()
+	ring(p.bell)
 }
 
 // stillness returns when the person last did something, and how long they must be still for it to be a pause.
@@ -99,7 +92,7 @@ func (p *assistant) stirred() {
 	p.mu.Lock()
 	p.lastInput = time.Now()
 	p.mu.Unlock()
-	p.ring()
+	ring(p.bell)
 }
 
 // propose has a hint offered at a pause within some time, if manners allow.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/config"
+	"github.com/leap-app/leap/app/store"
 	"github.com/leap-app/leap/copilot"
 	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/host/perceive"
@@ -105,7 +106,7 @@ func (a *App) offer(ctx context.Context, cfg config.Config, w *watching, s copil
 	if h.Passing && shown.verdict.Outcome == copilot.Ignored {
 		shown.verdict.Outcome = ""
 	}
-	a.noteVerdict(w, shown)
+	a.noteVerdict(w.history, shown)
 	return outcome == api.HintDismissed || outcome == api.HintNever
 }
 
@@ -136,7 +137,7 @@ func beside(ctx context.Context, desk host.Host, s copilot.Situation, h copilot.
 }
 
 // noteVerdict keeps feedback. p.thinking must be held.
-func (a *App) noteVerdict(w *watching, shown shownHint) {
+func (a *App) noteVerdict(history *store.History, shown shownHint) {
 	p := &a.copilot
 	p.mu.Lock()
 	p.last = shown
@@ -146,7 +147,7 @@ func (a *App) noteVerdict(w *watching, shown shownHint) {
 		return
 	}
 	p.manners.Note(shown.verdict)
-	if err := w.history.SaveVerdict(shown.verdict); err != nil {
+	if err := history.SaveVerdict(shown.verdict); err != nil {
 		slog.Error("feedback on a hint was not saved", "error", err)
 	}
 }
@@ -167,7 +168,7 @@ func (a *App) noticeCorrection(w *watching, moments []copilot.Moment) {
 		}
 		if entered != nil && strings.TrimSpace(copilot.Timeline(entered)[0].Text) != shown.hint.Text {
 			shown.verdict.Outcome, shown.verdict.Saved = copilot.Corrected, 0
-			a.noteVerdict(w, shown)
+			a.noteVerdict(w.history, shown)
 		}
 		return
 	}
@@ -197,7 +198,7 @@ func (a *App) NeverHint() error {
 	last.verdict.Key, last.verdict.Outcome = last.hint.Key, copilot.Never
 	p.thinking.Lock()
 	defer p.thinking.Unlock()
-	a.noteVerdict(&watching{history: history}, last)
+	a.noteVerdict(history, last)
 	return nil
 }
 

@@ -57,7 +57,7 @@ func (a *App) readCopiedTable(ctx context.Context, w *watching) {
 	t.copied, t.copiedAt = table, time.Now()
 	if last := a.copilot.lastShown(); last.hint.Kind == copilot.Ask { // this is what it asked for
 		last.verdict.Outcome = copilot.Accepted
-		a.noteVerdict(w, last)
+		a.noteVerdict(w.history, last)
 	}
 }
 

@@ -95,9 +95,8 @@ func apply(s *skill.Skill, edit api.SkillEdit) (names map[string]string, err err
 	}
 	s.RenameParams(names)
 	if name := strings.TrimSpace(edit.Name); name != "" && name != s.Name {
-		phrase := strings.NewReplacer("-", " ", "_", " ").Replace
-		if s.Description == phrase(s.Name) { // it had no goal, so its name was all that described it
-			s.Description, s.Triggers = phrase(name), []string{strings.ToLower(phrase(name))}
+		if s.Description == skill.Phrase(s.Name) { // it had no goal, so its name was all that described it
+			s.Description, s.Triggers = skill.Phrase(name), []string{strings.ToLower(skill.Phrase(name))}
 		}
 		if s.Name = name; skill.CheckName(name) != nil {
 			s.Name = cmp.Or(skill.Slug(name), name)

@@ -78,7 +78,7 @@ func gist(s *skill.Skill) string {
 // nameDraft names a skill that nobody has described. If name is empty, it gets one that is not taken.
 func (a *App) nameDraft(s *skill.Skill, name string) {
 	s.Name = cmp.Or(name, a.unusedName(gist(s)))
-	s.Description = strings.NewReplacer("-", " ", "_", " ").Replace(s.Name)
+	s.Description = skill.Phrase(s.Name)
 	s.Triggers = []string{strings.ToLower(s.Description)}
 }
 

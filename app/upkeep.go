@@ -43,9 +43,12 @@ func (a *App) upkeep(ctx context.Context) {
 }
 
 // stirUpkeep has upkeep look now.
-func (a *App) stirUpkeep() {
+func (a *App) stirUpkeep() { ring(a.stir) }
+
+// ring wakes whoever waits on a channel that holds one, and never waits itself.
+func ring(bell chan<- struct{}) {
 	select {
-	case a.stir <- struct{}{}:
+	case bell <- struct{}{}:
 	default:
 	}
 }

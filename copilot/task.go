@@ -1,6 +1,7 @@
 package copilot
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -73,9 +74,9 @@ func (t *task) fetches(moments []Moment) bool {
 // Source returns the window that the values of the task in front were copied from, and a number that changes with each round.
 func (a *Advisor) Source(s Situation) (window uint64, rounds int) {
 	a.Learn(s.Moments, s.Version)
-	if t := a.task(s, Site(s.place())); t != nil {
+	if t := a.task(s, Site(s.place())); t != nil && t.fetches(s.Moments) {
 		for _, m := range slices.Backward(s.Moments) {
-			if m.Copied != nil && t.fetches(s.Moments) {
+			if m.Copied != nil {
 				return m.Place.Window, len(t.done)
 			}
 		}
@@ -228,7 +229,7 @@ func (t *task) stillFilled(scene *host.Scene) bool {
 // redone returns the last round's moments from the next step on, as they would be with other values.
 func (t *task) redone(values skill.Values) (did []Moment) {
 	for _, st := range t.skill.Steps[t.next:] {
-		seen := t.skill.Evidence[targetOf(&st).Evidence]
+		seen := t.skill.Evidence[cmp.Or(st.Target, &skill.Target{}).Evidence]
 		i := slices.IndexFunc(t.last, func(m Moment) bool {
 			return m.Action != "" && m.Key == st.Key && (st.Target == nil || m.Element != nil && m.Element.Role == seen.Role && m.Element.Label == seen.Label)
 		})
@@ -244,13 +245,6 @@ func (t *task) redone(values skill.Values) (did []Moment) {
 		did = append(did, Moment{Entry: e})
 	}
 	return did
-}
-
-func targetOf(st *skill.Step) skill.Target {
-	if st.Target == nil {
-		return skill.Target{}
-	}
-	return *st.Target
 }
 
 // Remaining returns the hint to do the remaining rows of the task that was last worked on, or says why there is none.

@@ -47,7 +47,7 @@ func Learn(name, goal string, timeline []perceive.Entry) (Lesson, error) {
 		}
 		return lesson, fmt.Errorf("%w: %s", ErrNothing, why)
 	}
-	phrase := strings.NewReplacer("-", " ", "_", " ").Replace(name)
+	phrase := skill.Phrase(name)
 	s.Description = cmp.Or(goal, phrase)
 	s.Triggers = slices.Compact([]string{strings.ToLower(s.Description), strings.ToLower(phrase)})
 	for i := range s.Steps {

@@ -46,7 +46,7 @@ func Merge(earlier *skill.Skill, later Lesson) (Lesson, bool) {
 	if m.new.Prune(); m.new.Validate() != nil {
 		return later, false
 	}
-	if m.new.Description == strings.NewReplacer("-", " ", "_", " ").Replace(m.new.Name) {
+	if m.new.Description == skill.Phrase(m.new.Name) {
 		m.new.Description, m.new.Triggers = m.old.Description, m.old.Triggers
 	}
 	return Lesson{Skill: m.new, Warnings: append(slices.Clone(later.Warnings), m.notes...)}, true

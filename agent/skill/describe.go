@@ -22,6 +22,9 @@ func Plain(text string) string {
 	return text
 }
 
+// Phrase returns a skill's name as words, which describe a skill that has no goal.
+func Phrase(name string) string { return strings.NewReplacer("-", " ", "_", " ").Replace(name) }
+
 // Describe names the target as a person would.
 func (t *Target) Describe(v Values) string {
 	name := Plain(t.Label.Expand(v))

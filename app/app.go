@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -46,6 +47,8 @@ type Options struct {
 	ExcludeFromBackup func(dir string) error
 	SelfTest          SelfTest
 	OnBattery         func() bool
+	// Spawn makes the command for a child of the agent, from its full path and arguments.
+	Spawn func(argv ...string) *exec.Cmd
 }
 
 // App is a profile's running service. Its methods are safe for concurrent use.
@@ -63,6 +66,9 @@ type App struct {
 	copilot  assistant
 	mining   atomic.Int64 // how long routines last took to find, as a time.Duration
 	driver   cua.Driver
+	servers  toolServers
+	clients  modelClients
+	secrets  knownSecrets
 
 	stir       chan struct{} // wakes upkeep
 	stopUpkeep func()
@@ -140,6 +146,7 @@ func (a *App) Close() error {
 	_, _ = a.TeachStop() // what cannot be learned now stays recorded for relearn
 	a.desktop <- struct{}{}
 	a.driver.Close()
+	a.servers.close()
 	err := a.recorder.close()
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -25,6 +25,7 @@ const (
 	AskValue  Kind = "value"  // is this the value that is meant?
 	AskShow   Kind = "halt"   // a step has halted; will the person show it?
 	AskShown  Kind = "show"   // has the person finished showing it?
+	AskTool   Kind = "tool"   // may the agent make this call?
 	Notice    Kind = "notice" // the run goes ahead unless it is denied in time
 )
 
@@ -36,7 +37,7 @@ const (
 	Deny   Answer = "deny"
 	Allow  Answer = "allow"
 	Rest   Answer = "rest"   // allow this step and the rest of the run
-	Always Answer = "always" // allow this step of this skill from now on
+	Always Answer = "always" // allow this step of this skill from now on, or such calls in this conversation
 )
 
 // Request asks a person for something. It never holds a secret.
@@ -51,6 +52,8 @@ type Request struct {
 	Details []string // the plan
 	Answers []Answer
 	Expires time.Time // set by the gate
+	// Diff is what a tool would change, and Always what that answer would cover.
+	Diff, Always string
 }
 
 // Policy is what the person said beforehand, on the command line.

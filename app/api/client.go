@@ -97,8 +97,8 @@ func (c *Client) do(ctx context.Context, path string, input any) error {
 	return err
 }
 
-// stream yields events until the caller stops. If the stream ends first, that is an error.
-func (c *Client) stream(ctx context.Context, path string, input any) iter.Seq2[Event, error] {
+// stream yields events up to one of the kind last, or until the caller stops. If the stream ends first, that is an error.
+func (c *Client) stream(ctx context.Context, path string, input any, last EventKind) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		body, err := c.send(ctx, path, input)
 		if err != nil {
@@ -112,7 +112,7 @@ func (c *Client) stream(ctx context.Context, path string, input any) iter.Seq2[E
 				yield(e, lost(ctx, err))
 				return
 			}
-			if !yield(e, nil) || e.Kind == RunFinished && input != nil {
+			if !yield(e, nil) || e.Kind == last {
 				return
 			}
 		}
@@ -131,7 +131,7 @@ func (c *Client) Quit(ctx context.Context) error { return c.do(ctx, "quit", none
 
 // Events yields all that happens from its first event, Listening, on.
 func (c *Client) Events(ctx context.Context) iter.Seq2[Event, error] {
-	return c.stream(ctx, "events", nil)
+	return c.stream(ctx, "events", nil, "")
 }
 
 // Doctor checks the app's health.
@@ -185,7 +185,7 @@ func filter(skill string, limit int) string {
 // Run runs a skill and yields its events, the last of which is RunFinished.
 // Leaving early cancels the run.
 func (c *Client) Run(ctx context.Context, req RunRequest) iter.Seq2[Event, error] {
-	return c.stream(ctx, "run", req)
+	return c.stream(ctx, "run", req, RunFinished)
 }
 
 // Stop cancels a run, or every run if the id is empty.

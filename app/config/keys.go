@@ -37,6 +37,24 @@ const (
 	ModelURL        Key = "llm.base_url"
 	ModelName       Key = "llm.model"
 	ModelKey        Key = "llm.api_key"
+	ModelProvider   Key = "llm.provider"
+	CheapModel      Key = "llm.aux_model"
+	CheapURL        Key = "llm.aux_base_url"
+	CheapKey        Key = "llm.aux_api_key"
+	FallbackModel   Key = "llm.fallback_model"
+	FallbackURL     Key = "llm.fallback_base_url"
+	FallbackKey     Key = "llm.fallback_api_key"
+	ContextLength   Key = "llm.context_length"
+	ModelRetries    Key = "llm.max_retries"
+	ModelStall      Key = "llm.stall_timeout"
+	ModelHelps      Key = "llm.helps"
+	Language        Key = "llm.language"
+	AgentMode       Key = "agent.mode"
+	MaxRounds       Key = "agent.max_rounds"
+	Calibrate       Key = "agent.calibrate"
+	AgentTerminal   Key = "agent.terminal"
+	AgentMemory     Key = "agent.memory"
+	Theme           Key = "ui.theme"
 	KeepDays        Key = "record.keep_days"
 	KeepSize        Key = "record.max_mb"
 	Hints           Key = "copilot.hints"
@@ -65,6 +83,7 @@ const (
 	Text     Type = "text"
 	Boolean  Type = "boolean"
 	Number   Type = "number"   // a whole one, from 1 to 3650
+	Count    Type = "count"    // a whole number, from 0 to 100,000,000
 	Hotkey   Type = "hotkey"   // such as ctrl+alt+t, or none
 	Duration Type = "duration" // "90s", "5m", or a number of seconds
 	List     Type = "list"     // a YAML list, or items between commas
@@ -132,6 +151,24 @@ func Catalogue() []Spec {
 		{ModelURL, Text, "", "The address of a model's API. Teaching and replay use no model.", address},
 		{ModelName, Text, "", "The name of that model.", nil},
 		{ModelKey, Secret, "", "The key for that API. It is kept in the vault.", nil},
+		{ModelProvider, Text, "auto", "How that API is spoken to: openai, anthropic, or auto to go by its address, model and key.", oneOf("auto", "openai", "anthropic")},
+		{CheapModel, Text, "", "A cheaper model, for summaries and small help. If empty, the main one.", nil},
+		{CheapURL, Text, "", "Its address, if that is not the main model's.", address},
+		{CheapKey, Secret, "", "Its key. The main key is used only at the main address.", nil},
+		{FallbackModel, Text, "", "A model to turn to when the main one fails.", nil},
+		{FallbackURL, Text, "", "Its address, if that is not the main model's.", address},
+		{FallbackKey, Secret, "", "Its key. The main key is used only at the main address.", nil},
+		{ContextLength, Count, "128000", "How many tokens the model takes. A conversation is summarised before it has that many.", nil},
+		{ModelRetries, Count, "4", "How often a failed request to a model is tried again.", nil},
+		{ModelStall, Duration, "2m", "A model that sends nothing for this long is asked again.", nil},
+		{ModelHelps, List, "names,values", "What the model in llm.model helps with outside the agent: names, values, repair, vision, hints.", oneOf("names", "values", "repair", "vision", "hints")},
+		{Language, Text, "", "The language in which the agent replies. If empty, that of the question.", nil},
+		{AgentMode, Text, "default", "What the agent may do unasked: default, acceptEdits, plan, bypassPermissions, auto or bubble.", oneOf("default", "acceptEdits", "plan", "bypassPermissions", "auto", "bubble")},
+		{MaxRounds, Number, "500", "The most replies of the model in one turn, however hard the task.", nil},
+		{Calibrate, Boolean, "false", "Let the agent size its budget by how long its earlier tasks took.", nil},
+		{AgentTerminal, Boolean, "false", "Give the agent terminal_session, for programs that keep running.", nil},
+		{AgentMemory, Boolean, "true", "Let the agent recall and propose memories.", nil},
+		{Theme, Text, "auto", "The colours of the agent in a terminal: auto, light or dark.", oneOf("auto", "light", "dark")},
 		{KeepDays, Number, "30", "How many days Record keeps actions. It keeps typed values for one.", nil},
 		{KeepSize, Number, "200", "How many MiB Record's history may take. The oldest goes first.", nil},
 		{Hints, Boolean, "true", "Offer hints while Record is on.", nil},
@@ -179,7 +216,7 @@ func Lookup(key Key) (Spec, error) {
 	return Spec{}, invalid{fmt.Errorf("unknown key %q; %s", key, hint)}
 }
 
-// Number returns a setting of type Number.
+// Number returns a setting of type Number or Count.
 func (c Config) Number(k Key) int {
 	n, _ := strconv.Atoi(c.String(k)) // Load has checked it
 	return n
@@ -218,6 +255,10 @@ func (s Spec) parse(items []string) (any, error) {
 		case s.Type == Number:
 			if n, bad := strconv.Atoi(item); bad != nil || n < 1 || n > 3650 {
 				err = errors.New("give a whole number from 1 to 3650")
+			}
+		case s.Type == Count:
+			if n, bad := strconv.Atoi(item); bad != nil || n < 0 || n > 100_000_000 {
+				err = errors.New("give a whole number from 0 to 100000000")
 			}
 		case s.Type == Hotkey && (item == "" || strings.EqualFold(item, "none")):
 			item = "none"

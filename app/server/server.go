@@ -252,5 +252,6 @@ func routes(a *app.App, quit func()) http.Handler {
 	} {
 		mux.Handle(pattern, handler)
 	}
+	mcpRoutes(mux, a)
 	return mux
 }

@@ -15,6 +15,9 @@ import (
 // a click or a key that was meant for something else cannot allow it.
 const armTime = 500 * time.Millisecond
 
+// longTitle is the length, in bytes, past which the popup might cut a title short, and so repeats it where it scrolls.
+const longTitle = 120
+
 // approval is a question that waits. The app expires it, and the first answer from anywhere ends it.
 type approval struct {
 	api.Approval
@@ -42,6 +45,24 @@ func (a approval) choices() []choice {
 	}
 	return slices.DeleteFunc(all, func(c choice) bool { return !slices.Contains(a.Answers, c.answer) })
 }
+
+// lines returns what will happen. A command or a diff keeps its lines.
+func (a approval) lines() (lines []string) {
+	details := a.Details
+	if a.Kind == "tool" {
+		text := strings.Trim(strings.Join(append(slices.Clone(details), a.Diff), "\n"), "\n")
+		details = strings.Split(strings.NewReplacer("\t", "    ", "\r", "␍").Replace(text), "\n")
+		if len(a.Title) > longTitle || text == "" {
+			details = append([]string{a.Title}, details...)
+		}
+	}
+	for _, line := range details {
+		lines = append(lines, oneLine(line))
+	}
+	return lines
+}
+
+func (a approval) always() string { return "Always: " + oneLine(a.Always) }
 
 func (s *Shell) asked(a api.Approval) {
 	if !slices.ContainsFunc(s.approvals, func(have approval) bool { return have.ID == a.ID }) {
@@ -124,6 +145,13 @@ func (s *Shell) approvalWindow() view.Window {
 		}
 	}
 	who := fmt.Sprintf("%s wants to run %s", cmp.Or(a.By, "Leap"), a.Skill)
+	width, height, lines, always := 440, 132, a.lines(), ""
+	if a.Kind == "tool" {
+		who, width, height = cmp.Or(a.By, "The agent"), 520, min(max(len(lines)*18+16, 70), 280)
+	}
+	if a.Always != "" && slices.Contains(a.Answers, "always") {
+		always = a.always()
+	}
 	if more := len(s.approvals) - 1; more > 0 {
 		who += fmt.Sprintf(" (%d more waiting)", more)
 	}
@@ -134,20 +162,19 @@ func (s *Shell) approvalWindow() view.Window {
 	case "halt", "show", "value":
 		ending = strings.Replace(ending, "it is denied", "the run stops", 1)
 	}
-	var lines []string
-	for _, line := range a.Details {
-		lines = append(lines, oneLine(line))
-	}
-	w := view.Window{ID: "approval", Title: "Leap Approval", Manner: view.Panel, Width: 440, Stamp: a.ID, Body: view.Stack(
+	w := view.Window{ID: "approval", Title: "Leap Approval", Manner: view.Panel, Width: width, Stamp: a.ID, Body: view.Stack(
 		view.Say(view.Small, oneLine(who)).Upto(2),
 		view.Say(view.Strong, oneLine(a.Title)).Upto(4),
 		view.Say(view.Secondary, sentence(a.Reason())).Upto(4),
-		view.Widget{Kind: view.Document, ID: "plan", Label: "What will happen", Text: strings.Join(lines, "\n"), Height: 132},
+		view.Widget{Kind: view.Document, ID: "plan", Label: "What will happen", Text: strings.Join(lines, "\n"), Height: height},
+		view.Say(view.Small, always),
 		view.Line(buttons...).Spaced(4),
 		view.Stack(view.Say(view.Small, strings.Join(keys, "    ")), view.Say(view.Small, ending)).Spaced(1),
 	).Padded(panelPad)}
 	if s.run != nil {
 		w.Avoid = s.run.avoid
+	} else if s.driving != nil {
+		w.Avoid = s.driving.avoid
 	}
 	return w
 }

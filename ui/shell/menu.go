@@ -23,10 +23,16 @@ func (s *Shell) state() (icon, words string) {
 		return "attention", "Waiting for your answer"
 	case st.Teaching && !st.Paused:
 		return "teaching", "Learning from you"
+	case st.Run == theAgent:
+		return "running", "The agent is working"
 	case st.Run != "":
 		return "running", "Running " + st.Run
+	case st.Recording && !st.Paused && len(s.turns) > 0:
+		return "recording", "Noticing what you do; the agent is working"
 	case st.Recording && !st.Paused:
 		return "recording", "Noticing what you do"
+	case len(s.turns) > 0:
+		return "running", "The agent is working"
 	case len(s.attention()) > 0:
 		return "attention", "Needs attention"
 	case st.Paused:
@@ -83,7 +89,7 @@ func (s *Shell) menu() view.Menu {
 		tick(keyed("Record", "hotkeys.record", s.toggleRecord), st.Recording),
 		keyed("Learn What I Just Did", "hotkeys.learn", when(st.Recording && !st.Teaching, s.learnRecent)),
 		tick(s.item("Pause", when(st.Teaching || st.Recording, s.togglePause)), st.Paused),
-		keyed("Stop Everything", "hotkeys.stop", when(st.Teaching || st.Recording || st.Run != "", s.stopEverything)),
+		keyed("Stop Everything", "hotkeys.stop", when(st.Teaching || st.Recording || st.Run != "" || len(s.turns) > 0, s.stopEverything)),
 		separator,
 		s.skillMenu(keyed("Find…", "hotkeys.palette", s.openPalette)),
 		s.routineMenu(),
@@ -139,14 +145,25 @@ func (s *Shell) approvalMenu() view.Item {
 	}
 	a := s.approvals[0]
 	menu.Stamp, menu.Items = a.ID, []view.Item{s.item(a.Title, nil), s.item("Because "+a.Why, nil)}
-	for _, line := range a.Details[:min(len(a.Details), maxMenuDetails)] {
+	lines := a.lines()
+	if a.Always != "" {
+		lines = append(lines, a.always())
+	}
+	// A skill's plan can be read elsewhere; what the agent is about to do cannot.
+	cut := a.Kind == "tool" && (len(lines) > maxMenuDetails || slices.ContainsFunc(lines, func(l string) bool { return len([]rune(l)) > maxTitle-4 }) || len([]rune(a.Title)) > maxTitle)
+	for _, line := range lines[:min(len(lines), maxMenuDetails)] {
 		menu.Items = append(menu.Items, s.item("    "+line, nil))
 	}
-	if more := len(a.Details) - maxMenuDetails; more > 0 {
+	if more := len(lines) - maxMenuDetails; more > 0 {
 		menu.Items = append(menu.Items, s.item(fmt.Sprintf("    and %d more", more), nil))
 	}
+	if cut {
+		menu.Items = append(menu.Items, s.item("Too long to allow here: use the popup, or leap approvals", nil))
+	}
 	for _, c := range a.choices() {
-		menu.Items = append(menu.Items, s.item(c.title, func() { s.answerFromMenu(a.ID, c.answer) }))
+		if !cut || c.answer == "deny" {
+			menu.Items = append(menu.Items, s.item(c.title, func() { s.answerFromMenu(a.ID, c.answer) }))
+		}
 	}
 	return menu
 }

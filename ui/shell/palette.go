@@ -12,11 +12,12 @@ import (
 
 const paletteWidth, paletteRows = 600, 7
 
-// palette finds a skill, and then is the form for its values.
+// palette finds a skill, and then is the form for its values; or hands its query to the agent.
 type palette struct {
 	raise    int
 	query    string
 	selected int
+	noModel  bool
 
 	skill   *api.Skill // nil while searching
 	request api.RunRequest
@@ -39,8 +40,12 @@ func (s *Shell) togglePalette() {
 }
 
 func (s *Shell) openPalette() {
-	s.palette = &palette{raise: s.raise()}
+	p := &palette{raise: s.raise()}
+	s.palette = p
 	s.fetch(skills) // a folder may have been edited
+	var c api.Conversation
+	s.call(func() (err error) { c, err = s.agentClient().Conversation(s.ctx, api.AskRequest{}); return err },
+		func(err error) { p.noModel = err == nil && c.Model == "" })
 }
 
 // openForm opens a skill's form, with the values and the terms of a request.
@@ -77,6 +82,30 @@ func matches(all []api.Skill, query string) []api.Skill {
 	return slices.Concat(ranked[:]...)
 }
 
+// offered counts the skills that match, and after them the offer to ask.
+func (s *Shell) offered(p *palette) int {
+	return len(matches(s.skills, p.query)) + min(len(strings.TrimSpace(p.query)), 1)
+}
+
+func (p *palette) needsModel() bool {
+	return p.noModel && !strings.HasPrefix(strings.TrimSpace(p.query), "/")
+}
+
+// choose opens the selected row as it is now, since keys may have come after it was drawn.
+func (s *Shell) choose(p *palette) {
+	switch found, i := matches(s.skills, p.query), min(p.selected, s.offered(p)-1); {
+	case i < 0:
+	case i < len(found):
+		s.openForm(found[i], api.RunRequest{})
+	case p.needsModel():
+		s.palette = nil
+		s.openSettings()
+		s.settings.forModel = true
+	default:
+		s.openAsk(strings.TrimSpace(p.query))
+	}
+}
+
 func (s *Shell) paletteWindow() view.Window {
 	p := s.palette
 	w := view.Window{ID: "palette", Title: "Leap Palette", Manner: view.Launcher, Width: paletteWidth, Raise: p.raise, Focus: "query", Close: func() { s.palette = nil }}
@@ -86,13 +115,9 @@ func (s *Shell) paletteWindow() view.Window {
 		return w
 	}
 	found := matches(s.skills, p.query)
-	selected := min(p.selected, len(found)-1)
-	open := func() {
-		if found := matches(s.skills, p.query); len(found) > 0 { // keys may have come since this was drawn
-			s.openForm(found[min(p.selected, len(found)-1)], api.RunRequest{})
-		}
-	}
-	list := view.Widget{Kind: view.List, ID: "skills", Label: "Skills", Height: min(len(found), paletteRows) * view.RowHeight, Selected: selected,
+	rows := s.offered(p)
+	selected, open := min(p.selected, rows-1), func() { s.choose(p) }
+	list := view.Widget{Kind: view.List, ID: "skills", Label: "Skills", Height: min(rows, paletteRows) * view.RowHeight, Selected: selected,
 		Select: func(i int) { p.selected = i }, Press: open}
 	for _, k := range found {
 		detail := count(len(k.Steps), "step")
@@ -102,16 +127,20 @@ func (s *Shell) paletteWindow() view.Window {
 		list.Rows = append(list.Rows, [2]string{k.Name, detail})
 	}
 	footer := "↑ ↓ to choose    Return to open    Esc to close"
-	if len(s.skills) == 0 {
+	if rows > len(found) {
+		detail := "The agent works on it"
+		if p.needsModel() {
+			detail = "Needs a model: set one in Settings"
+		}
+		list.Rows = append(list.Rows, [2]string{"Ask: " + oneLine(strings.TrimSpace(p.query)), detail})
+	} else if rows == 0 {
 		list, footer = view.Line(view.Say(view.Secondary, "No skills yet. Show Leap a task once, and it will be here.").Growing(), view.Push("Teach a Task", s.startTeaching)), "Esc to close"
-	} else if len(found) == 0 {
-		list = view.Say(view.Secondary, "No skill matches.")
 	}
 	w.Body = view.Stack(
-		view.Widget{Kind: view.Field, ID: "query", Label: "Find a skill", Style: view.Large, Text: p.query, Placeholder: "Find a skill",
+		view.Widget{Kind: view.Field, ID: "query", Label: "Find a skill, or ask", Style: view.Large, Text: p.query, Placeholder: "Find a skill, or ask",
 			Change: func(text string) { p.query, p.selected = text, 0 },
 			Key: func(key string) bool {
-				if n := len(matches(s.skills, p.query)); key == "return" {
+				if n := s.offered(p); key == "return" {
 					open()
 				} else if n > 0 {
 					p.selected = (min(p.selected, n-1) + n + map[string]int{"up": -1, "down": 1}[key]) % n

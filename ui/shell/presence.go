@@ -119,8 +119,7 @@ func (s *Shell) TakesKey(key string) bool {
 // MakeWay implements app.FrontEnd.
 func (s *Shell) MakeWay(x, y int) {
 	s.Handle(func() {
-		if s.aside = true; s.run != nil {
-			s.run.avoid = api.Rect{X: x - 20, Y: y - 20, W: 40, H: 40}
-		}
+		s.aside = true
+		s.avoid(api.Rect{X: x - 20, Y: y - 20, W: 40, H: 40})
 	})
 }

@@ -3,6 +3,8 @@ package shell
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/leap-app/leap/app/api"
@@ -61,6 +63,12 @@ func (s *Shell) followRun(e api.Event) {
 		if p := s.palette; p != nil && (p.skill == nil || p.busy) { // a form that is being filled in comes back
 			s.palette = nil
 		}
+		if e.Skill == theAgent {
+			r.mine, r.fromForm, r.showing = false, false, true
+			s.drive(e.By, "")
+		} else if !r.mine && slices.Contains(slices.Collect(maps.Values(s.turns)), e.By) {
+			s.drive(e.By, "Running "+e.Skill)
+		}
 		s.after(slowRun, func() { r.showing = true })
 		s.fetch(status)
 		return
@@ -75,11 +83,17 @@ func (s *Shell) followRun(e api.Event) {
 			r.batch = e.Batch
 			return
 		}
-		r.step, r.text, r.target = e.Step, e.Text, api.Rect{}
+		if r.step, r.text, r.target = e.Step, e.Text, (api.Rect{}); s.driving != nil {
+			s.driving.doing = e.Text
+		}
 	case api.RunTarget:
-		r.target, r.avoid = *e.Bounds, *e.Bounds
+		r.target = *e.Bounds
+		s.avoid(*e.Bounds)
 	case api.RunFinished:
-		s.aside, s.status.Run, r.ended, r.target = false, "", true, api.Rect{}
+		if s.status.Run, r.ended, r.target = "", true, (api.Rect{}); len(s.turns) == 0 {
+			s.driving = nil
+		}
+		s.comeBack()
 		s.fetch(status | runs | skills)
 		if !r.mine || e.Result == nil || e.Result.Tried {
 			s.run = nil // whoever started it says how it went
@@ -95,6 +109,16 @@ func (s *Shell) followRun(e api.Event) {
 		} else if r.status != "unverified" {
 			s.after(doneFor, func() { s.dismissRun(r) })
 		}
+	}
+}
+
+// avoid has the panels leave an area in view.
+func (s *Shell) avoid(area api.Rect) {
+	if s.run != nil {
+		s.run.avoid = area
+	}
+	if s.driving != nil {
+		s.driving.avoid = area
 	}
 }
 
@@ -114,7 +138,10 @@ func (s *Shell) runWindow() view.Window {
 	r := s.run
 	w := view.Window{ID: "run", Title: "Leap Run", Manner: view.Panel, Width: panelWidth, Avoid: r.avoid}
 	if !r.ended {
-		stop := func() { s.call(func() error { return s.app.Stop(s.ctx, r.id) }, nil) }
+		stop := func() { s.stopRun(r.id) }
+		if s.driving != nil && !r.mine {
+			stop = s.stopAgent
+		}
 		done, lines, rows := float64(max(r.step-1, 0))/float64(max(r.steps, 1)), 2, ""
 		if b := r.batch; b != nil {
 			done, lines, rows = (float64(b.Rows-b.Left)+done)/float64(b.Rows), 1, b.String()

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -17,6 +18,7 @@ type settings struct {
 	raise    int
 	drafts   map[string]string // by key: typed, and not saved yet
 	problems map[string]string
+	forModel bool // it was opened to set one, so that section comes first
 	erasing  bool // Erase History has been pressed once
 }
 
@@ -102,15 +104,21 @@ func (s *Shell) settingsWindow() view.Window {
 			s.commit(w, key)
 		}
 	}
+	modes := []string{"default", "acceptEdits", "plan", "auto", "bubble", "bypassPermissions"}
+	mode := view.Widget{Kind: view.Pick, ID: "agent.mode", Options: modes, Selected: max(slices.Index(modes, cmp.Or(w.drafts["agent.mode"], s.setting("agent.mode"))), 0),
+		Select: func(i int) { w.drafts["agent.mode"] = modes[i]; s.commit(w, "agent.mode") }}
+	model := section("Model", view.Say(view.Small, "The agent needs one. Teaching and running skills need none."),
+		field("Address", "llm.base_url", "https://…"), field("Model", "llm.model", ""), field("Key", modelKey, ""),
+		field("Cheaper model", "llm.aux_model", "The same"), field("Reply language", "llm.language", "That of the question"), labelled("Agent's mode", mode))
 	return view.Window{ID: "settings", Title: "Leap Settings", Width: 520, Raise: w.raise, Yields: s.lacksPermission(), Close: done, Body: view.Stack(
 		view.Scrolling("settings", 560, view.Stack(
+			view.When(w.forModel, model),
 			section("Hotkeys", keys...),
 			section("Privacy", privacy...),
 			section("Copilot", toggle("Hints", "hints", "copilot.hints", "Offer the next step while Record is on", func() {}),
 				toggle("By itself", "auto", "copilot.auto", "Carry out harmless ones that I always accept", func() {}),
 				field("Accept a value", "copilot.accept_key", "tab"), field("Accept the others", "copilot.accept_chord", "none")),
-			section("Model", view.Say(view.Small, "Teaching and running skills need none."),
-				field("Address", "llm.base_url", "https://…"), field("Model", "llm.model", ""), field("Key", modelKey, "")),
+			view.When(!w.forModel, model),
 		).Spaced(16).Padded(3)),
 		view.Line(view.Spring(), view.Push("Done", done)),
 	).Spaced(14).Padded(windowPad)}

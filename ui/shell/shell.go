@@ -90,6 +90,8 @@ type Shell struct {
 	run       *run
 	hint      *hint
 	notice    *notice
+	turns     map[string]string // the agent's that run: who asked, by id
+	driving   *driving
 
 	// The windows that take the keyboard. Each is nil while it is closed.
 	palette  *palette
@@ -97,6 +99,7 @@ type Shell struct {
 	home     *home
 	settings *settings
 	rows     *rows
+	ask      *ask
 	aside    bool // they are out of a run's or a demonstration's way
 }
 
@@ -191,7 +194,10 @@ func (s *Shell) follow(e api.Event) {
 	if e.Kind == api.Listening || e.Kind == api.Overrun {
 		waiting, _ := s.app.Approvals(s.ctx) // if the app has gone, none waits
 		s.Handle(func() {
-			s.approvals, s.run = nil, nil
+			s.approvals, s.run, s.turns, s.driving = nil, nil, nil, nil
+			if s.comeBack(); s.ask != nil && s.ask.leave != nil && s.ask.turn != "" {
+				s.turnStarted(api.Event{Run: s.ask.turn, By: byAsking})
+			}
 			for _, a := range waiting {
 				s.asked(a)
 			}
@@ -212,6 +218,10 @@ func (s *Shell) follow(e api.Event) {
 			s.followTeaching(e)
 		case api.RunStarted, api.RunStep, api.RunTarget, api.RunFinished:
 			s.followRun(e)
+		case api.TurnStarted:
+			s.turnStarted(e)
+		case api.TurnFinished:
+			s.turnEnded(e.Run)
 		case api.HintShown, api.HintEnded, api.HintFailed:
 			s.followHint(e)
 		case api.StatusChanged:
@@ -247,12 +257,15 @@ func (s *Shell) windows() (out []view.Window) {
 	}
 	add(s.home != nil && !s.aside, s.homeWindow)
 	add(s.settings != nil && !s.aside, s.settingsWindow)
+	add(s.ask != nil && !s.aside, s.askWindow)
 	add(s.review != nil && !s.aside, s.reviewWindow)
 	add(s.rows != nil && !s.aside, s.rowsWindow)
 	add(s.palette != nil && !s.aside, s.paletteWindow)
 	add(len(s.approvals) > 0, s.approvalWindow)
 	add(s.teaching != nil && s.teaching.mine, s.teachingWindow)
-	add(s.run != nil && s.run.showing && len(s.approvals) == 0, s.runWindow)
+	skill := s.run != nil && s.run.showing && s.run.skill != theAgent
+	add(skill && len(s.approvals) == 0, s.runWindow)
+	add(!skill && s.driving != nil && len(s.approvals) == 0, s.agentPanel)
 	add(s.notice != nil, s.noticeWindow)
 	add(s.hint != nil, s.hintWindow)
 	return append(out, s.outline()...)

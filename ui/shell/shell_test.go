@@ -79,11 +79,11 @@ func TestPaletteRunsASkill(t *testing.T) {
 	r := taught(t)
 	r.hit("ctrl+alt+shift+space")
 	r.fill("palette", "query", "weather")
-	r.see("palette", "No skill matches")
+	r.see("palette", "Ask: weather is selected")
 	r.fill("palette", "query", " TÁS ")
 	r.see("palette", "task is selected")
 	query := r.widget("palette", "query", false)
-	r.shell.Handle(func() { query.Key("down"); query.Key("return") })
+	r.shell.Handle(func() { query.Key("down"); query.Key("down"); query.Key("return") })
 	if name, secret := r.widget("form", "value name", false), r.widget("form", "value password", false); name.Text != "Ann" || !secret.Secret || secret.Text != "" {
 		t.Errorf("the fields are %+v and %+v", name, secret)
 	}

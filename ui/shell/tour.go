@@ -50,6 +50,11 @@ func (s *Shell) Samples() []view.Window {
 		func(s *Shell) {
 			s.run = &run{skill: book.Name, showing: true, step: 3, steps: 5, text: texts[2], target: target}
 		},
+		func(s *Shell) {
+			s.ask = &ask{exchange: &exchange{question: "Book a ticket for Bo Chen", said: "Bo Chen has a ticket.", calls: 1,
+				tools:  []api.ToolCall{{Title: "Press Book", Outcome: "done", Seconds: 0.4}},
+				result: api.TurnResult{Draft: &api.Draft{Name: book.Name, Steps: texts}}}}
+		},
 		func(s *Shell) { s.hint = &hint{Hint: api.Hint{Text: "Bo Chen", Key: "tab", Beside: &target}} },
 		func(s *Shell) { s.notice = &notice{"Record is off", "Leap is not watching."} },
 	} {

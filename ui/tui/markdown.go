@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
@@ -23,6 +24,8 @@ const (
 type markdown struct {
 	theme
 	source []byte
+	// proportional says that spaces align nothing.
+	proportional bool
 }
 
 func parse(source []byte) ast.Node {
@@ -41,7 +44,16 @@ func parsable(source []byte) bool {
 
 // markdown returns someone's Markdown as lines of at most so many columns.
 func (t theme) markdown(columns int, source string) []string {
-	m := markdown{t, []byte(plain(source))}
+	return markdown{theme: t}.draw(columns, source)
+}
+
+// PlainText returns Markdown as text for a window, which has no styles, wraps by itself and cannot align columns.
+func PlainText(source string) string {
+	return ansi.Strip(strings.Join(markdown{theme: theme{code: faint}, proportional: true}.draw(maxMarkdown, source), "\n"))
+}
+
+func (m markdown) draw(columns int, source string) []string {
+	m.source = []byte(plain(source))
 	if !parsable(m.source) {
 		return flow(columns, span{text: string(m.source)})
 	}
@@ -78,7 +90,7 @@ func (m markdown) block(columns int, n ast.Node) []string {
 	case *ast.ThematicBreak:
 		return []string{m.dim.on(strings.Repeat("─", min(columns, 40)))}
 	case *ast.Blockquote:
-		return m.nested(columns, m.dim.on("│ "), m.dim.on("│ "), n, true)
+		return m.nested(columns, m.dim.on("│")+" ", m.dim.on("│")+" ", n, true)
 	case *ast.List:
 		return m.list(columns, n)
 	case *table:

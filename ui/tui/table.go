@@ -117,6 +117,9 @@ func (m markdown) table(columns int, t *table) (lines []string) {
 		widths[len(cells)%n] = max(widths[len(cells)%n], min(width(textOf(spans)), columns), 1)
 		cells = append(cells, spans)
 	}
+	if m.proportional {
+		return records(columns, cells[:n], cells[n:])
+	}
 	over := gap*(n-1) - columns
 	for _, w := range widths {
 		over += w

@@ -47,7 +47,7 @@ func Run(ctx context.Context, app *api.Client, o Options) error {
 	}
 	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(o.In), tea.WithOutput(o.Out), tea.WithoutSignalHandler(), tea.WithFilter(m.filter)).Run()
 	if err = cmp.Or(ctx.Err(), m.lost, err); err == nil && m.request.Conversation != "" {
-		fmt.Fprintln(o.Out, "To go on with this conversation: leap --resume")
+		fmt.Fprintln(o.Out, "To go on: leap --resume", oneLine(m.request.Conversation))
 	}
 	return err
 }
@@ -109,6 +109,9 @@ func (m *model) Init() tea.Cmd {
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
+		if msg.Height < m.height { // the frame may now be in the top row, where tmux keeps a copy of it at each redrawing
+			m.unprinted = append(m.unprinted, "")
+		}
 		m.width, m.height = max(msg.Width-1, 4), msg.Height // a line that fills the last column may wrap
 		m.input.MaxHeight = max(min(maxInputRows, m.height/3), 1)
 		m.restyle()
@@ -175,7 +178,7 @@ func (m *model) restyle() {
 func (m *model) begin() {
 	m.begun = true
 	m.welcome()
-	if c := m.conversation; c.ID != "" {
+	if c := m.conversation; len(c.Said) > 0 || c.Unfinished {
 		m.request.Conversation, m.request.Resume = c.ID, c.Unfinished && m.request.Text == ""
 	} else {
 		m.request.Resume = false
@@ -198,7 +201,7 @@ func (m *model) failed(err error) {
 	}
 	advice := "`leap` starts it again"
 	if m.request.Conversation != "" {
-		advice = "`leap --resume` starts it again, and goes on with this conversation"
+		advice = "`leap --resume " + m.request.Conversation + "` starts it again and goes on"
 	}
 	m.leaving, m.lost = true, errors.New("the app has stopped; "+advice)
 }

@@ -19,6 +19,9 @@ import (
 type Kit struct {
 	mu   sync.Mutex
 	seen map[string][sha256.Size]byte // the content last read or written, by resolved path
+
+	sessions map[int]*session // nil once closed
+	opened   int
 }
 
 // Options says which tools there are, and what they keep away from.
@@ -30,10 +33,22 @@ type Options struct {
 }
 
 // New returns the kit for one conversation.
-func New() *Kit { return &Kit{seen: map[string][sha256.Size]byte{}} }
+func New() *Kit {
+	return &Kit{seen: map[string][sha256.Size]byte{}, sessions: map[int]*session{}}
+}
 
 // Close ends the terminal sessions.
-func (k *Kit) Close() {}
+func (k *Kit) Close() {
+	k.mu.Lock()
+	sessions := k.sessions
+	k.sessions = nil
+	k.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, s := range sessions {
+		closing.Go(s.close)
+	}
+	closing.Wait()
+}
 
 // Tools returns the tools, working in w.
 func (k *Kit) Tools(w tools.Workspace, o Options) []tools.Tool {
@@ -41,7 +56,11 @@ func (k *Kit) Tools(w tools.Workspace, o Options) []tools.Tool {
 		o.Protected = func(string) bool { return false }
 	}
 	b := bench{w, k, o.Protected}
-	all := []tools.Tool{b.fileRead(), b.fileWrite(), b.editFile(), b.shell()}
+	all := []tools.Tool{b.fileRead(), b.fileWrite(), b.editFile(), b.codeSearch(), b.fileFind(), b.repoMap(), b.codeIntel(),
+		b.gitQuery(), b.gitWrite(), b.testRun(), b.lintCheck(), b.shell()}
+	if o.Terminal {
+		all = append(all, b.terminal())
+	}
 	return all
 }
 

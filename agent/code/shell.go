@@ -170,11 +170,12 @@ func without(env []string, prefixes ...string) []string {
 
 // tethered is Start, and also has the command's group killed if this process dies: a
 // second shell waits on a pipe that only we hold open. macOS has no parent-death signal.
+// The hang-up comes first so that an interactive shell passes it on to its jobs.
 func (b bench) tethered(ctx context.Context, cmd *exec.Cmd) (wait func() error, err error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	watcher, err := b.Command("/bin/sh", "-c", `read group || exit; read never; kill -s KILL -- "-$group"`)
+	watcher, err := b.Command("/bin/sh", "-c", `read group || exit; read never; kill -s HUP -- "-$group" && sleep 1; kill -s KILL -- "-$group"`)
 	if err != nil {
 		return nil, err
 	}

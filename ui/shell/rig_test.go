@@ -37,7 +37,10 @@ type rig struct {
 	blind    bool // the renderer shows nothing
 }
 
-func newRig(t *testing.T) *rig {
+func newRig(t *testing.T) *rig { return newRigVia(t, func(p api.Profile) api.Profile { return p }) }
+
+// newRigVia has the shell reach the app's profile by way of another.
+func newRigVia(t *testing.T, via func(api.Profile) api.Profile) *rig {
 	home, err := os.MkdirTemp("/tmp", "leap") // short enough for a socket
 	if err != nil {
 		t.Fatal(err)
@@ -47,7 +50,7 @@ func newRig(t *testing.T) *rig {
 	r := &rig{T: t, app: api.NewClient(profile, api.Caller{}), practice: mock.Practice(), caught: map[string]func(){}, granted: true}
 	r.desk = mock.New(r.practice)
 	redraw := make(chan struct{}, 1)
-	r.shell = shell.New(ctx, shell.Config{Profile: profile, Keys: r, System: r, Icon: func() []byte { return nil }, Displays: func() []api.Check { return nil },
+	r.shell = shell.New(ctx, shell.Config{Profile: via(profile), Keys: r, System: r, Icon: func() []byte { return nil }, Displays: func() []api.Check { return nil },
 		SetMenu: func(m view.Menu) { r.locked(func() { r.menu = m }) },
 		Redraw: func() {
 			select {
@@ -159,7 +162,7 @@ func (*rig) SetLoginItem(bool) error   { return nil }
 func (*rig) Practice() (string, error) { return "http://practice.example/", nil }
 func (*rig) Command() string           { return "" }
 func (*rig) InstallCommand() error     { return errors.New("there is another leap") }
-func (*rig) Caller() api.Caller        { return api.Caller{} }
+func (*rig) Caller() api.Caller        { return api.Caller{Dir: "/"} }
 
 func (r *rig) catches(key string) (caught bool) {
 	r.locked(func() { caught = r.caught[key] != nil })

@@ -3,8 +3,7 @@ package shell
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
+	"strings"
 	"time"
 
 	"github.com/leap-app/leap/app/api"
@@ -66,7 +65,7 @@ func (s *Shell) followRun(e api.Event) {
 		if e.Skill == theAgent {
 			r.mine, r.fromForm, r.showing = false, false, true
 			s.drive(e.By, "")
-		} else if !r.mine && slices.Contains(slices.Collect(maps.Values(s.turns)), e.By) {
+		} else if len(s.turns) > 0 && strings.HasPrefix(strings.ToLower(e.By), theAgent) {
 			s.drive(e.By, "Running "+e.Skill)
 		}
 		s.after(slowRun, func() { r.showing = true })

@@ -178,10 +178,8 @@ func (m *model) restyle() {
 func (m *model) begin() {
 	m.begun = true
 	m.welcome()
-	if c := m.conversation; len(c.Said) > 0 || c.Unfinished {
+	if c := m.conversation; c.ID != "" {
 		m.request.Conversation, m.request.Resume = c.ID, c.Unfinished && m.request.Text == ""
-	} else {
-		m.request.Resume = false
 	}
 	if text := strings.TrimSpace(m.request.Text); text != "" {
 		m.ask(text)

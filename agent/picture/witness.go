@@ -224,7 +224,15 @@ func (w *Witness) frame(ctx context.Context, in skill.Place, earlier *host.Scene
 	if err != nil || i < 0 {
 		return nil, errors.Join(err, host.ErrGone)
 	}
-	window := windows[i]
+	return w.frameOf(ctx, windows[i], earlier)
+}
+
+// Snap returns a PNG of a window as it is now, with its secrets blanked as a frame's are.
+func Snap(ctx context.Context, desk host.Host, rules *perceive.Rules, window host.Window) ([]byte, error) {
+	return (&Witness{Host: desk, lens: lens{desk, rules}, censor: newCensor()}).frameOf(ctx, window, nil)
+}
+
+func (w *Witness) frameOf(ctx context.Context, window host.Window, earlier *host.Scene) ([]byte, error) {
 	var layouts []layout
 	read := func(scene *host.Scene) (err error) {
 		if !w.lens.rules.AllowsPictures(window, "") {

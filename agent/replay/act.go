@@ -58,7 +58,7 @@ func (r *run) prepare(st *skill.Step, v view) error {
 		if err := r.focus(v.window(), el); err != nil {
 			return err
 		}
-	case st.Do == skill.Key || st.Do == skill.Type:
+	case st.Do == skill.Key && r.once == nil || st.Do == skill.Type:
 		mods, _ := st.Key.Split()
 		if i := v.scene.Focus(); i >= 0 && mods&^host.Shift == 0 && st.Key != host.Escape {
 			if f := v.scene.Nodes[i]; f.Role.HoldsValue() && (st.Do == skill.Type || f.Is(host.Web)) || f.Role.IsControl() && f.Is(host.Web) && st.Do == skill.Key {

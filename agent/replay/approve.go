@@ -160,6 +160,9 @@ func (r *run) pause(i int) error {
 	why := r.watch.interruption()
 	answer, err := r.ask(safety.Request{Kind: safety.AskResume, Why: why, Details: r.plan(i), Answers: []safety.Answer{safety.Allow, safety.Deny},
 		Title: fmt.Sprintf("Paused before step %d of %d: %s", i+1, len(r.Skill.Steps), r.describe(i))}, safety.Policy{NoInput: r.Policy.NoInput})
+	if r.once != nil {
+		r.once.TakenOver = err != nil
+	}
 	switch {
 	case answer != safety.Deny || r.ctx.Err() != nil:
 		return err

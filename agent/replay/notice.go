@@ -175,7 +175,7 @@ func (r *run) dismiss(n notice) error {
 		return slices.ContainsFunc(r.filled, func(f filled) bool { return f.ref == n.scene.Nodes[i].Ref })
 	}
 	way := n.wayOut()
-	if way < 0 || r.clearing || r.DryRun || r.notices >= maxNotices || r.unanswered || slices.ContainsFunc(n.nodes, ours) {
+	if way < 0 || r.once != nil || r.clearing || r.DryRun || r.notices >= maxNotices || r.unanswered || slices.ContainsFunc(n.nodes, ours) {
 		return nil
 	}
 	r.clearing, r.recent = true, nil

@@ -174,6 +174,9 @@ func (r *run) locate(st *skill.Step, t *skill.Target, scene *host.Scene, mayChan
 	if t == nil {
 		return locate.Match{}, nil
 	}
+	if r.once != nil {
+		return r.once.locate(scene)
+	}
 	q := r.query(st, t)
 	if st.Do == skill.Select {
 		return r.locateBoxes(st, q, scene)
@@ -205,6 +208,9 @@ func (r *run) locate(st *skill.Step, t *skill.Target, scene *host.Scene, mayChan
 
 // fitting lists the windows that could be a place's, the likeliest first.
 func (r *run) fitting(p skill.Place, windows []host.Window) []host.Window {
+	if r.once != nil {
+		return slices.DeleteFunc(slices.Clone(windows), func(w host.Window) bool { return w.ID != r.Window })
+	}
 	var out []host.Window
 	for _, w := range windows {
 		kind := locate.DocumentKind(w.Title)
@@ -238,6 +244,11 @@ func (r *run) arrive(st *skill.Step, deep bool) (*host.Scene, error) {
 	var failure error = unmet(st.In.Describe(), "%s", describeWindow(front))
 	for _, w := range r.fitting(st.In, windows) {
 		scene, err := r.Desktop.Scene(r.ctx, w, r.scope(st, deep))
+		if err == nil && r.once != nil {
+			if err := r.once.check(scene); err != nil {
+				return nil, err
+			}
+		}
 		switch {
 		case err != nil && st.In.Origin == "":
 			return nil, err // the next window would be another document

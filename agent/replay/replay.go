@@ -160,6 +160,7 @@ type run struct {
 	ctx   context.Context
 	watch *watcher
 	known skill.Values // Values, and the variables read so far
+	once  *once        // nil unless the run is Once's
 
 	windows    map[string]uint64 // the window last used in each app
 	settled    map[uint64]bool   // windows that are known to have stopped moving
@@ -214,7 +215,10 @@ func newRun(ctx context.Context, job Job) *run {
 func Run(ctx context.Context, job Job) Result {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	r := newRun(ctx, job)
+	return newRun(ctx, job).carryOut()
+}
+
+func (r *run) carryOut() Result {
 	done, err := r.steps()
 	result := Result{Status: Verified, StepsDone: done, Steps: len(r.Skill.Steps), Output: r.redact(r.output), Page: r.redact(r.otherPage),
 		Committed: r.committed, Pointed: r.pointed, Surprise: r.surprise}
@@ -230,7 +234,7 @@ func Run(ctx context.Context, job Job) Result {
 		result.Status, result.Tried, result.Reason = Cancelled, true, fmt.Sprintf("stopped %s: it commits, and this was only a try", where)
 	case errors.As(err, &end):
 		result.Status, result.Reason = end.status, fmt.Sprintf("%s %s: %s", end.status, where, end.reason)
-	case ctx.Err() != nil:
+	case r.ctx.Err() != nil:
 		result.Status, result.Reason = Cancelled, "cancelled "+where
 	default:
 		result.Status, result.Reason = Halted, fmt.Sprintf("halted %s: %v", where, err)

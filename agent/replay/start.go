@@ -156,10 +156,14 @@ func (r *run) openPage(w host.Window, address string, newTab bool) error {
 	}
 	return r.await(r.Timeouts.Launch, func() error {
 		scene, err := r.Desktop.Scene(r.ctx, w, host.Scope{Page: true})
-		if err == nil && (host.Origin(scene.URL) != host.Origin(address) || scene.Nodes[0].Ref == old.Nodes[0].Ref && scene.URL == old.URL) {
+		if err != nil {
+			return err
+		}
+		redirected := r.once != nil && strings.HasPrefix(scene.URL, "http") // its caller sees where to
+		if host.Origin(scene.URL) != host.Origin(address) && !redirected || scene.Nodes[0].Ref == old.Nodes[0].Ref && scene.URL == old.URL {
 			return unmet(expected, "the page %s", skill.Quote(bareAddress(scene.URL)))
 		}
-		return err
+		return nil
 	})
 }
 

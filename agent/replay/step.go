@@ -109,6 +109,9 @@ func (r *run) step(i int, approved *bool) error {
 	if err := r.Journal.Begin(r.serial, r.redact(r.describe(i)), r.committing); err != nil {
 		return fmt.Errorf("the step could not be journalled, so it was not done: %w", err)
 	}
+	if r.once != nil {
+		return r.actOnce(st, before)
+	}
 	skipped, failure := r.act(i, st, v)
 	if failure != nil && !inDoubt(st, failure) {
 		return failure

@@ -14,6 +14,7 @@ const (
 	Learned     = "learned"
 	Empty       = "empty" // nothing could be learned from it
 	Interrupted = "interrupted"
+	Draft       = "draft" // the agent did it, and nobody has kept it as a skill
 )
 
 // StartTrajectory records that a demonstration has begun.

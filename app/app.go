@@ -49,6 +49,8 @@ type Options struct {
 	OnBattery         func() bool
 	// Spawn makes the command for a child of the agent, from its full path and arguments.
 	Spawn func(argv ...string) *exec.Cmd
+	// LoginPath returns the PATH that a terminal would have.
+	LoginPath func() string
 }
 
 // App is a profile's running service. Its methods are safe for concurrent use.
@@ -72,6 +74,8 @@ type App struct {
 
 	stir       chan struct{} // wakes upkeep
 	stopUpkeep func()
+
+	children children // of the agent
 
 	// desktop is held by the run or the demonstration that is using it.
 	desktop chan struct{}

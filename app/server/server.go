@@ -39,7 +39,8 @@ func Serve(ctx context.Context, a *app.App, socket string) error {
 	}
 	ctx, quit := context.WithCancel(ctx)
 	defer quit()
-	srv := &http.Server{Handler: guard(routes(a, quit)), BaseContext: func(net.Listener) context.Context { return ctx }, ReadHeaderTimeout: 10 * time.Second}
+	srv := &http.Server{Handler: guard(restrain(a, routes(a, quit))), ConnContext: withPeer,
+		BaseContext: func(net.Listener) context.Context { return ctx }, ReadHeaderTimeout: 10 * time.Second}
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(listener) }()
 	for ctx.Err() == nil {

@@ -21,6 +21,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/leap-app/leap/app/atomicfile"
 )
@@ -49,7 +50,12 @@ type Vault struct {
 	Dir     string
 	Keyring Keyring // may be nil
 	mu      sync.Mutex
+
+	changes atomic.Uint64
 }
+
+// Changes counts the changes made through this Vault, so that a copy of its values can tell when it is stale.
+func (v *Vault) Changes() uint64 { return v.changes.Load() }
 
 // index is vault.json. It lists every secret, also those in the keyring.
 type index struct {
@@ -94,6 +100,7 @@ func (v *Vault) load() (index, error) {
 }
 
 func (v *Vault) save(ix index) error {
+	defer v.changes.Add(1)
 	data, err := json.MarshalIndent(ix, "", " ")
 	if err != nil {
 		return err

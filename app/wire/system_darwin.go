@@ -49,6 +49,9 @@ func appCommand(args []string) (*exec.Cmd, error) {
 	return exec.Command("/usr/bin/open", argv...), err
 }
 
+// spawn makes the command for a child that must not have Leap's permissions.
+func spawn(argv ...string) *exec.Cmd { return system.Disclaimed(argv...) }
+
 func headless(opts *app.Options) {
 	opts.OpenHost = func() (host.Host, error) {
 		return nil, errors.New("with " + headlessVariable + " a Mac has only the practice desktop; use --mock-host, or unset it and run `leap daemon restart`")

@@ -36,6 +36,9 @@ func openHost() (host.Host, error) {
 	return h, nil
 }
 
+// spawn makes the command for a child that must not have Leap's permissions.
+func spawn(argv ...string) *exec.Cmd { return exec.Command(argv[0], argv[1:]...) }
+
 func headless(opts *app.Options) {
 	opts.OpenHost, opts.Keyring = openHost, vault.SecretService("Leap "+opts.Profile.Path())
 	opts.OnBattery = func() bool { return onBattery(os.DirFS("/sys/class/power_supply")) }

@@ -120,6 +120,7 @@ func (p project) testCommand(filter string) (string, error) {
 		return "make" + option("", cmp.Or(p.Target, "test")), nil
 	}
 	python, pytest := cmp.Or(p.program("python3"), "python3"), p.program("pytest")
+	// A pytest from outside the virtual environment would not see its packages.
 	if pytest == "" || filepath.Dir(pytest) != filepath.Dir(python) && strings.Contains(python, "/") {
 		return words(python) + " -m unittest" + option("-k", filter) + option("", p.Target), nil
 	}

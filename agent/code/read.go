@@ -91,7 +91,7 @@ func readImage(name string, data []byte) (tools.Result, error) {
 		}
 		return tools.Result{Text: fmt.Sprintf("%s (%s, %d bytes)", name, kind, len(data)), Images: []llm.Image{{Type: kind, Data: data}}}, nil
 	default:
-		return tools.Result{}, fmt.Errorf("%s is a binary file (%s, %d bytes); use a program that understands it", name, kind, len(data))
+		return tools.Result{}, fmt.Errorf("%s has zero bytes or other control characters, so it is taken for a binary file (%s, %d bytes); use a program that understands it", name, kind, len(data))
 	}
 }
 

@@ -95,7 +95,6 @@ func declarations(ctx context.Context, t *tree, room int) string {
 	width := max(80, room/max(len(sources), 1)-30)
 	var o outliner
 	var rows []string
-	looked := 0
 	each(ctx, sources, func(f file) string {
 		var public, private []string
 		for _, s := range o.symbols(f.path, t.text(f)) {
@@ -109,9 +108,12 @@ func declarations(ctx context.Context, t *tree, room int) string {
 		}
 		return some(slices.Compact(append(public, private...)), width)
 	}, func(f file, names string) bool {
-		row := strings.TrimSuffix(spell(f.below)+": "+names, ": ") + "\n"
+		if names == "" {
+			return true
+		}
+		row := spell(f.below) + ": " + names + "\n"
 		if room -= len(row); room >= 0 {
-			rows, looked = append(rows, row), looked+1
+			rows = append(rows, row)
 		}
 		return room >= 0
 	})
@@ -119,7 +121,7 @@ func declarations(ctx context.Context, t *tree, room int) string {
 		return ""
 	}
 	slices.Sort(rows)
-	return fmt.Sprintf("Symbols in %d of %s, tests aside (heuristic for all but Go):\n%s", looked, count(len(sources), "source file"), strings.Join(rows, ""))
+	return fmt.Sprintf("Symbols in %d of %s, tests aside (heuristic for all but Go):\n%s", len(rows), count(len(sources), "source file"), strings.Join(rows, ""))
 }
 
 // ranked returns the source files that are not tests or borrowed, those that say most about a project first:

@@ -35,9 +35,9 @@ type tally struct {
 
 type goTest struct {
 	output excerpt
-	parent bool
-	passed int // of a package
-	idle   bool
+	parent bool // it has subtests
+	passed int  // of a package
+	idle   bool // the package says that the filter matched no test
 }
 
 func newTally(command string, goEvents bool) *tally {
@@ -100,7 +100,7 @@ func (t *tally) count(line string) {
 	}
 }
 
-// event takes a line of go test -json, and reports whether it was one. A test with subtests counts only through them, unless it fails alone.
+// event takes a line of go test -json, and reports whether it was one. A test with subtests counts through them, unless it is the first to fail.
 func (t *tally) event(line []byte) bool {
 	var e struct{ Action, Package, Test, Output string }
 	if json.Unmarshal(line, &e) != nil || e.Action == "" {

@@ -105,7 +105,7 @@ func (b bench) walk(ctx context.Context, s scope, root string) (*tree, error) {
 			}
 			path, below, link := filepath.Join(dir, e.Name()), prefix+e.Name(), e.Type()&fs.ModeSymlink != 0
 			switch {
-			case e.Name() == ".git", e.Name() == ".hg", e.Name() == ".svn":
+			case e.Name() == ".git", e.Name() == ".hg", e.Name() == ".svn", e.Name() == "__pycache__":
 			case !e.IsDir() && (!link && !e.Type().IsRegular() || !s.matches(below)):
 			case rs.ignore(path, e.IsDir()):
 			case b.protected(path), given != root && b.protected(filepath.Join(given, below)):

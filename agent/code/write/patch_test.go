@@ -128,8 +128,12 @@ func TestADiffOfTwoTextsTurnsOneIntoTheOther(t *testing.T) {
 
 func TestLinesThatStayKeepTheirEnds(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 2))
-	for range 500 {
+	for i := range 500 {
 		a, b := pair(random, true)
+		for i%100 == 0 && len(a) < 100_000 { // too many changes for the shortest diff
+			x, y := pair(random, true)
+			a, b = a+"\n"+x, b+"\n"+y
+		}
 		raw, spelled := "", map[string]string{}
 		for line := range strings.Lines(a) {
 			spelled[line] = strings.Replace(line, "\n", "\r\n", random.IntN(2))
@@ -138,9 +142,12 @@ func TestLinesThatStayKeepTheirEnds(t *testing.T) {
 		text, _ := Decode([]byte(raw))
 		got, _ := text.Encode(b)
 		for line := range strings.Lines(string(got)) {
-			if was, stays := spelled[unixEnds(line)]; stays && was != line || unixEnds(string(got)) != b {
-				t.Fatalf("%q became %q", raw, got)
+			if was, stays := spelled[unixEnds(line)]; stays && was != line && len(line) > 2 { // blank lines are not unique
+				t.Fatalf("%q became %q", was, line)
 			}
+		}
+		if unixEnds(string(got)) != b {
+			t.Fatalf("%q became %q", raw, got)
 		}
 	}
 }

@@ -161,24 +161,33 @@ func (t Text) Rewrite(content string) ([]byte, error) {
 // mixEnds gives a line that stays its own end, and a new line that of the line which it replaces or follows.
 func (t Text) mixEnds(body string) string {
 	var out strings.Builder
-	put := func(text string, first, last int) {
+	first := 0 // the index of old's first line
+	put := func(old, text string) {
+		// A diff of many changes is not the shortest, so what it replaces may hold lines that stay.
+		places, end := map[string][]int{}, first
+		for line := range strings.Lines(old) {
+			places[line], end = append(places[line], end), end+1
+		}
 		for line := range strings.Lines(text) {
+			like := min(first, end-1)
+			if same := places[line]; len(same) > 0 {
+				like, places[line] = same[0], same[1:]
+			}
 			bare, ended := strings.CutSuffix(line, "\n")
 			if out.WriteString(bare); ended {
-				out.WriteString(t.ends[max(0, min(first, last, len(t.ends)-1))])
+				out.WriteString(t.ends[max(0, min(like, len(t.ends)-1))])
 			}
 			first++
 		}
+		first = end
 	}
-	at, line := 0, 0
+	at := 0
 	for _, e := range udiff.Lines(t.Body, body) {
-		put(t.Body[at:e.Start], line, len(t.ends))
-		line += strings.Count(t.Body[at:e.Start], "\n")
-		gone := strings.Count(t.Body[e.Start:e.End], "\n")
-		put(e.New, line, line+gone-1)
-		at, line = e.End, line+gone
+		put(t.Body[at:e.Start], t.Body[at:e.Start])
+		put(t.Body[e.Start:e.End], e.New)
+		at = e.End
 	}
-	put(t.Body[at:], line, len(t.ends))
+	put(t.Body[at:], t.Body[at:])
 	return out.String()
 }
 

@@ -55,6 +55,15 @@ const (
 	AgentTerminal   Key = "agent.terminal"
 	AgentMemory     Key = "agent.memory"
 	Theme           Key = "ui.theme"
+	ServeHTTP       Key = "mcp.http"
+	ServePort       Key = "mcp.port"
+	LeoAnswerer     Key = "leo.answerer"
+	LeoWriteMode    Key = "leo.write_mode"
+	BravePath       Key = "brave.path"
+	BravePort       Key = "brave.port"
+	BraveProfile    Key = "brave.profile"
+	BraveModel      Key = "brave.model"
+	BraveSearch     Key = "brave.search_url"
 	KeepDays        Key = "record.keep_days"
 	KeepSize        Key = "record.max_mb"
 	Hints           Key = "copilot.hints"
@@ -128,6 +137,12 @@ func Catalogue() []Spec {
 		}
 		return nil
 	}
+	port := func(v string) error {
+		if n, err := strconv.Atoi(v); err != nil || n < 1 || n > 65535 {
+			return errors.New("give a port from 1 to 65535")
+		}
+		return nil
+	}
 	plainKey := func(v string) error {
 		if v != "none" && (host.Key(v).Validate() != nil || len(v) < 2 || slices.Contains([]host.Key{host.Escape, host.Return, "space"}, host.Key(v))) {
 			return errors.New("give a key that neither types nor sends, such as tab or right, or none")
@@ -169,6 +184,15 @@ func Catalogue() []Spec {
 		{AgentTerminal, Boolean, "false", "Give the agent terminal_session, for programs that keep running.", nil},
 		{AgentMemory, Boolean, "true", "Let the agent recall and propose memories.", nil},
 		{Theme, Text, "auto", "The colours of the agent in a terminal: auto, light or dark.", oneOf("auto", "light", "dark")},
+		{ServeHTTP, Boolean, "false", "Serve MCP on loopback HTTP whenever the app runs.", nil},
+		{ServePort, Count, "9223", "The port for that.", port},
+		{LeoAnswerer, Text, "auto", "Who answers the Leo tools: model, brave, or auto for the model if one is set up.", oneOf("auto", "model", "brave")},
+		{LeoWriteMode, Text, "enabled", "Whether the Leo tools write files: enabled, dry_run or disabled. LEO_WRITE_MODE sets it too.", oneOf("enabled", "dry_run", "disabled")},
+		{BravePath, Text, "", "The browser's executable. If empty, Brave is looked for in the usual places.", program},
+		{BravePort, Count, "9222", "Brave's debugging port, on loopback.", port},
+		{BraveProfile, Text, "Default", "The profile with which Brave is started. BRAVE_PROFILE sets it too.", nil},
+		{BraveModel, Text, "", "The key of the model to pick in Brave Leo. If empty, the one that is chosen there.", nil},
+		{BraveSearch, Text, "https://search.brave.com", "Where Brave's search pages are.", address},
 		{KeepDays, Number, "30", "How many days Record keeps actions. It keeps typed values for one.", nil},
 		{KeepSize, Number, "200", "How many MiB Record's history may take. The oldest goes first.", nil},
 		{Hints, Boolean, "true", "Offer hints while Record is on.", nil},

@@ -77,6 +77,9 @@ func (a *App) performAs(ctx context.Context, e *errand, id string) (api.RunResul
 	if e.showMe {
 		job.Watch = a.watchShowing(e)
 	}
+	if !e.row {
+		job.Adviser = adviser{a, e, &out.ModelCalls}
+	}
 	if a.mayStudy(ctx, e) {
 		var save func()
 		job.World, save = a.recallWorld()

@@ -199,7 +199,9 @@ func (r *run) locate(st *skill.Step, t *skill.Target, scene *host.Scene, mayChan
 	}
 	switch {
 	case err != nil:
-		return m, unmet(what, "that it is %v", err)
+		h := unmet(what, "that it is %v", err)
+		h.missing = errors.Is(err, locate.ErrMissing)
+		return m, h
 	case m.Element.Is(host.Disabled) && t.Role.IsControl() && st.Do != skill.Read:
 		return m, unmet(what, "that it is disabled")
 	}

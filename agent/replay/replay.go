@@ -82,6 +82,8 @@ type Job struct {
 	World *world.Model
 	// Watch lets the person show a step that has halted. If it is nil, that is not offered.
 	Watch Watcher
+	// Adviser is asked about a target that cannot be found. May be nil.
+	Adviser Adviser
 	// Keep stores the Done of the skill's Loop. May be nil.
 	Keep func(done []string) error
 	// Progress is told of each step as it begins. May be nil.
@@ -136,6 +138,7 @@ type halt struct {
 	acted          bool // the step acted, and this is about its effect
 	passing        bool // something got in the way, and the step may be begun again if that is harmless
 	now            bool // waiting will not help
+	missing        bool // the step's window is there, and its target is not
 }
 
 func (h *halt) Error() string { return fmt.Sprintf("expected %s; saw %s", h.expected, h.seen) }
@@ -177,6 +180,8 @@ type run struct {
 	unanswered bool     // the last step committed, and nothing has shown what came of it
 	relabelled host.Ref // the page or window in which a label was last found changed
 	shown      bool     // the person taught something
+	advised    host.Ref // what the Adviser named for the step in hand
+	advice     int      // how often it has been asked
 	unmoved    int      // the last step of a dry run that might have changed the screen
 
 	attempt

@@ -29,7 +29,7 @@ func (r *run) steps() (i int, err error) {
 			return i, err
 		}
 		r.serial++
-		if err = r.persist(i); err == nil {
+		if err = r.lastTry(i, r.persist(i)); err == nil {
 			i++
 		} else if i, err = r.showMe(i, err); err != nil {
 			return i, err
@@ -91,7 +91,7 @@ func (r *run) step(i int, approved *bool) error {
 	if err != nil {
 		return err
 	}
-	if i == 0 && r.First != "" && v.target.Element.Ref != r.First {
+	if ref := v.target.Element.Ref; i == 0 && r.First != "" && ref != r.First || r.advised != "" && ref != r.advised {
 		return unmet("the element that was pointed out", "another in its place")
 	}
 	if err := r.prepare(st, v); err != nil {

@@ -53,7 +53,9 @@ func (c *counter) prepare(tool, args string) (tools.Action, error) {
 func (c *counter) said(action tools.Action, err error) string {
 	var result tools.Result
 	if err == nil {
-		result, err = action.Do(c.Context(), func(_ context.Context, _ string, need policy.Need) error { return fmt.Errorf("asked for %s", need.Category) })
+		result, err = action.Do(c.Context(), func(_ context.Context, _ string, need policy.Need) error {
+			return fmt.Errorf("asked for %s", need.Category)
+		})
 	}
 	if err != nil {
 		return "error: " + err.Error()
@@ -211,10 +213,15 @@ func TestThePersonCanTakeOverFromTheAgent(t *testing.T) {
 	events := c.app.Events(t.Context())
 	c.screen.Person().Press(host.Tab) // between actions, as an answer is
 	c.call("type", `{"label":"Name","text":"Ada"}`, "Done")
-	c.form.Find("Email").OnInput = func() { go c.screen.Person().Press(host.Escape) }
-	c.screen.Lag.Store(5e6)
-	said := make(chan string)
-	go func() { said <- c.said(c.prepare("type", `{"label":"Email","text":"a b`+strings.Repeat(" c", 90)+`"}`)) }()
+	action, err := c.prepare("type", `{"label":"Email","text":"a@b.example"}`)
+	c.screen.Edit(func() { c.form.Find("Email").State |= host.Disabled }) // so that the action waits
+	said := make(chan string, 1)
+	go func() { said <- c.said(action, err) }()
+	for len(c.app.Approvals()) == 0 {
+		if c.screen.Person().Press(host.Escape); len(said) > 0 {
+			t.Fatal(<-said)
+		}
+	}
 	var kinds []api.EventKind
 	for e := range events {
 		if e.Skill == "the agent" && e.Run != "turn-1" && !slices.Contains(kinds, e.Kind) {

@@ -50,7 +50,7 @@ func (ad adviser) Advise(ctx context.Context, q replay.Question) (int, error) {
 	for i, candidate := range q.Candidates {
 		fmt.Fprintf(&b, "%d. %s\n", i+1, candidate)
 	}
-	text := ad.app.redactor(c)(strings.ReplaceAll(privacy.Mask(b.String()), perceive.Redacted, "•••"))
+	text := ad.app.redactor(c).Redact(strings.ReplaceAll(privacy.Mask(b.String()), perceive.Redacted, "•••"))
 	ctx, cancel := context.WithTimeout(ctx, adviceWait)
 	defer cancel()
 	*ad.calls++

@@ -51,11 +51,11 @@ func (s *shop) ends(status replay.Status, repaired bool, submitted ...string) re
 func TestALastTry(t *testing.T) {
 	inShop(t, "a right answer is used and kept", func(s *shop) {
 		s.name.Name = "Who is coming"
-		o := s.advise("Who is coming", mock.NewWidget(host.TextField, "Referrer"), mock.NewWidget(host.TextField, "Not "+secret), mock.NewWidget(host.Checkbox, "News"))
+		o := s.advise("Who is coming", mock.NewWidget(host.TextField, "Referrer"), mock.NewWidget(host.TextField, "For "+secret), mock.NewWidget(host.Checkbox, "News"))
 		if r := s.ends(replay.Verified, true, "Bo"); r.Repaired.Steps[0].Target.Label != "Who is coming" {
 			s.Errorf("repaired to %+v", r.Repaired.Steps[0].Target)
 		}
-		if want := []string{`text field "Who is coming"`, `text field "Not •••"`}; len(o.asked) != 1 || !slices.Equal(o.asked[0].Candidates, want) || strings.Contains(o.asked[0].Steps[0], "Bo") {
+		if want := []string{`text field "Who is coming"`, `text field "For •••"`}; len(o.asked) != 1 || !slices.Equal(o.asked[0].Candidates, want) || strings.Contains(o.asked[0].Steps[0], "Bo") {
 			s.Errorf("asked %+v", o.asked)
 		}
 	})

@@ -54,7 +54,7 @@ func retried(e perceive.Entry, later []perceive.Entry) bool {
 // request's values. Failing those, it goes by the skill's last step and its parameters.
 func Purpose(request string, s *skill.Skill) string {
 	const most = 8 // words
-	text := regexp.MustCompile(`"[^"]*"|“[^”]*”|\S*(://|[@\d/])\S*`).ReplaceAllString(host.Tidy(request), ",")
+	text := regexp.MustCompile(`"[^"]*"|“[^”]*”|\S*(://|[@\d/])\S*|\b(with|called|named)\b`).ReplaceAllString(host.Tidy(request), ",")
 	for _, p := range s.Parameters {
 		if p.Example == nil || p.Type == skill.Boolean {
 			continue
@@ -68,7 +68,7 @@ func Purpose(request string, s *skill.Skill) string {
 		}
 	}
 	filler := func(word string) bool {
-		return slices.Contains(strings.Fields("please can could would you and then now go to for with as at on in of from by a an the is called named name my me there"), strings.ToLower(word))
+		return slices.Contains(strings.Fields("please can could would you and then now go to for as at on in of from by a an the is my me there"), strings.ToLower(word))
 	}
 	for stretch := range strings.FieldsFuncSeq(text, func(r rune) bool {
 		return r != ' ' && r != '-' && r != '\'' && !unicode.IsLetter(r) && !unicode.IsMark(r)

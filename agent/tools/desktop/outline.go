@@ -46,8 +46,10 @@ func usable(scene *host.Scene, i int) bool {
 		return false
 	case n.Role.IsControl():
 		return true
+	case n.Role == host.Cell && !n.Is(host.Web):
+		return scene.Label(i) != ""
 	}
-	return (n.Is(host.Pressable) && n.Role != host.Page && n.Role != host.Text || n.Role == host.Cell && !n.Is(host.Web)) && !n.Bounds.Empty()
+	return n.Is(host.Pressable) && n.Role != host.Page && n.Role != host.Text && !n.Bounds.Empty()
 }
 
 // parts lists in order the nodes that an outline has a line for, and the text of those that are only text.

@@ -88,7 +88,7 @@ func (c *conn) open(ctx context.Context, caller Caller, l launch) error {
 	}
 	var options []client.ClientOption
 	if !c.modern {
-		options = append(options, client.WithLegacyProtocolOnly())
+		options = append(options, client.WithProtocolVersion(mcp.LATEST_LEGACY_PROTOCOL_VERSION))
 	}
 	c.client = client.NewClient(t, options...)
 	c.client.OnNotification(func(n mcp.JSONRPCNotification) {
@@ -117,8 +117,12 @@ func (c *conn) dial(caller Caller, l launch, headers map[string]string) (transpo
 		}}
 	context.AfterFunc(c.life, h.CloseIdleConnections)
 	c.hidden = append(c.hidden, l.URL) // it may hold a key
-	return transport.NewStreamableHTTP(l.URL, transport.WithHTTPBasicClient(h), transport.WithHTTPHeaders(headers),
-		transport.WithContinuousListening(), transport.WithHTTPLogger(slog.New(slog.DiscardHandler)))
+	options := []transport.StreamableHTTPCOption{transport.WithHTTPBasicClient(h), transport.WithHTTPHeaders(headers), transport.WithHTTPLogger(slog.New(slog.DiscardHandler))}
+	if !c.modern {
+		//lint:ignore SA1019 the older protocol has no other way to say that the tools have changed
+		options = append(options, transport.WithContinuousListening())
+	}
+	return transport.NewStreamableHTTP(l.URL, options...)
 }
 
 func (c *conn) spawn(caller Caller, l launch, env map[string]string) (transport.Interface, error) {

@@ -31,8 +31,7 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	s := sdk.NewMCPServer("fake", "1", sdk.WithToolCapabilities(true), sdk.WithPaginationLimit(2))
-	var add func(name string, do func(context.Context))
-	add = func(name string, do func(context.Context)) {
+	add := func(name string, do func(context.Context)) {
 		s.AddTool(mcp.NewToolWithRawSchema(name, "", []byte(`{}`)), func(ctx context.Context, _ mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			do(ctx)
 			return mcp.NewToolResultText("did " + name), nil
@@ -151,7 +150,9 @@ func TestReferenceServers(t *testing.T) {
 	}
 	r.until("it listens", func() bool { _, err := os.Stat(filepath.Join(short, "socket")); return err == nil })
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "localhost"})
-	proxy.Transport = &http.Transport{Dial: func(string, string) (net.Conn, error) { return net.Dial("unix", filepath.Join(short, "socket")) }}
+	proxy.Transport = &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
+		return net.Dial("unix", filepath.Join(short, "socket"))
+	}}
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if req.Header.Get("Authorization") != "Bearer from-vault" {
 			w.WriteHeader(http.StatusUnauthorized)
@@ -188,6 +189,27 @@ func TestReferenceServers(t *testing.T) {
 	if !r.call("mcp_fs_read_text_file", `{"path":"none.txt"}`, "ENOENT").Failed {
 		t.Error("an error is not marked as one")
 	}
+}
+
+func TestAServerWithNoHandshake(t *testing.T) {
+	s := sdk.NewMCPServer("new", "1")
+	s.AddTool(mcp.NewTool("echo"), func(_ context.Context, req mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return mcp.NewToolResultText(req.GetString("text", "")), nil
+	})
+	handler := sdk.NewStreamableHTTPServer(s)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if !mcp.IsModernProtocol(req.Header.Get("Mcp-Protocol-Version")) {
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		handler.ServeHTTP(w, req)
+	}))
+	t.Cleanup(front.Close)
+	r := newRig(t)
+	if err := r.open(Entry{Name: "n", URL: front.URL})[0].Err; err != nil {
+		t.Fatal(err)
+	}
+	r.call("mcp_n_echo", `{"text":"hello"}`, "hello")
 }
 
 func TestLifeOfAServer(t *testing.T) {

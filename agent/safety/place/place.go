@@ -146,7 +146,7 @@ func (m Map) Holds(dir string) Kind {
 		if slices.ContainsFunc(m.own, holds) {
 			return Own
 		}
-		if slices.ContainsFunc(m.homes, func(h string) bool { return holds(h+"/.config") || holds(h+"/library") }) || holds("/etc") || under(dir, "/proc") {
+		if slices.ContainsFunc(m.homes, func(h string) bool { return holds(h+"/.config") || holds(h+"/library") }) || under(dir, "/proc") {
 			kind = Credential
 		}
 	}

@@ -175,7 +175,7 @@ func (j Judge) Describe() []string {
 	case Bypass:
 		lines[0] = "Everything runs, unless it is denied or a rule says to ask."
 	}
-	lines = append(lines, "Whatever touches Leap itself asks a person. Wiping a disk and writing to system folders are denied.")
+	lines = append(lines, "Whatever touches Leap itself asks a person. Wiping a disk or a home is denied, and so is editing a system folder.")
 	for _, r := range j.Rules.rules {
 		lines = append(lines, r.describe())
 	}

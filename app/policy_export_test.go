@@ -1,0 +1,4 @@
+package app
+
+// AgentWorkspace lets a test that imports the server start a child as the agent does.
+var AgentWorkspace = (*App).workspace

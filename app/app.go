@@ -68,6 +68,7 @@ type App struct {
 	copilot  assistant
 	mining   atomic.Int64 // how long routines last took to find, as a time.Duration
 	driver   cua.Driver
+	chats    chats
 	servers  toolServers
 	clients  modelClients
 	secrets  knownSecrets
@@ -147,6 +148,8 @@ var ErrRunning = errors.New("this profile's app is already running; stop it with
 func (a *App) Close() error {
 	a.stopUpkeep()
 	a.Stop("")
+	a.chats.turns.Wait()
+	a.chats.trim(0)
 	_, _ = a.TeachStop() // what cannot be learned now stays recorded for relearn
 	a.desktop <- struct{}{}
 	a.driver.Close()
@@ -162,9 +165,10 @@ func (a *App) Close() error {
 
 // Status says what the app is doing.
 func (a *App) Status() api.Status {
+	turns := a.chats.count()
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	s := api.Status{Running: true, PID: os.Getpid(), Version: api.Version, Profile: a.opts.Profile.Name, Run: a.running, Approvals: len(a.gate.Waiting())}
+	s := api.Status{Running: true, PID: os.Getpid(), Version: api.Version, Profile: a.opts.Profile.Name, Run: a.running, Turns: turns, Approvals: len(a.gate.Waiting())}
 	s.Recording, s.Paused, s.Attention = a.recorder.on.Load(), a.recorder.paused.Load(), a.attention
 	if t := a.teaching; t != nil && t.session != nil {
 		s.Teaching, s.Paused, s.Warnings = true, t.session.Paused(), t.warnings

@@ -191,6 +191,7 @@ func (a *App) Doctor(ctx context.Context, c api.Caller) api.Report {
 	}
 	add("skills", fmt.Sprintf("%d, all readable", len(skills)), err)
 
+	report.Add(a.checkModel(c, cfg))
 	if a.opts.FrontEnd != nil {
 		report.Add(a.opts.FrontEnd.Checks()...)
 	}

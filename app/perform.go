@@ -126,7 +126,7 @@ func (a *App) performAs(ctx context.Context, e *errand, id string) (api.RunResul
 		notes, trust = append(notes, "the run's end was not recorded: "+Explain(err).Message), standing.Trust
 	}
 	out.Status, out.StepsDone, out.StepsTotal, out.Output = string(result.Status), result.StepsDone, result.Steps, result.Output
-	out.Note, out.Values, out.Pointed = strings.Join(notes, "; "), result.Values, result.Pointed
+	out.Note, out.Values, out.Pointed, out.Committed = strings.Join(notes, "; "), result.Values, result.Pointed, result.Committed
 	out.Tried = job.Try && out.OK || result.Tried
 	out.Trust, out.Duration = string(trust.Tier()), seconds(time.Since(began))
 	endFilm(&out)

@@ -21,6 +21,7 @@ func (a *App) upkeep(ctx context.Context) {
 			settings = now
 			a.events.publish(api.Event{Kind: api.SettingsChanged})
 		}
+		a.chats.trim(maxResting)
 		var attention []string
 		if err := a.keepRecording(); err != nil {
 			attention = append(attention, "Record is not working: "+Explain(err).Message)

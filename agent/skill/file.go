@@ -201,19 +201,3 @@ func yamlError(file string, err error) error {
 	text = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n", "", "any token", "any token, such as a tab in place of spaces").Replace(text)
 	return fmt.Errorf("%s: %s; correct the file, or teach the skill again", file, strings.Join(strings.Fields(text), " "))
 }
-
-func parseProse(data []byte) (*Skill, error) {
-	if data == nil {
-		return nil, fmt.Errorf("it holds neither %s nor %s", stepsFile, proseFile)
-	}
-	m := regexp.MustCompile(`(?s)^\s*---[ \t]*\r?\n(.*?)\n---`).FindSubmatch(data)
-	if m == nil {
-		return nil, fmt.Errorf("%s has no front matter; begin it with a name and a description between two --- lines", proseFile)
-	}
-	var front frontMatter
-	if err := yaml.Unmarshal(m[1], &front); err != nil {
-		return nil, yamlError(proseFile, err)
-	}
-	s := &Skill{Format: Format, Name: front.Name, Description: front.Description, Prose: string(data)}
-	return s, s.Validate()
-}

@@ -38,9 +38,10 @@ type RunResult struct {
 	Repairs    int     `json:"repairs"`
 	Output     string  `json:"output"`
 	Error      string  `json:"error"`
-	Note       string  `json:"note,omitempty"`  // why a run is unverified, and what else to know of it
-	Tried      bool    `json:"tried,omitempty"` // a Try went well, as far as it may go
-	Trust      string  `json:"trust"`           // after the run
+	Note       string  `json:"note,omitempty"`      // why a run is unverified, and what else to know of it
+	Tried      bool    `json:"tried,omitempty"`     // a Try went well, as far as it may go
+	Committed  bool    `json:"committed,omitempty"` // a step that commits was begun, so it must not be run again on a guess
+	Trust      string  `json:"trust"`               // after the run
 	Duration   float64 `json:"duration_s"`
 	// Values holds the text that the skill read and returns, by name.
 	Values map[string]string `json:"values,omitempty"`

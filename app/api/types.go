@@ -54,7 +54,9 @@ type Status struct {
 	Paused    bool   `json:"paused"`
 	Recording bool   `json:"recording"`
 	// Run is the skill that is running, if any.
-	Run       string   `json:"run,omitempty"`
+	Run string `json:"run,omitempty"`
+	// Turns counts the agent's turns that are running.
+	Turns     int      `json:"turns,omitempty"`
 	Approvals int      `json:"approvals"`
 	Warnings  []string `json:"warnings,omitempty"` // about the demonstration under way
 	// Attention lists what keeps Leap from working now, each with what to do.

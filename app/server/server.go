@@ -179,19 +179,7 @@ func routes(a *app.App, quit func()) http.Handler {
 		"GET /v1/sessions":         list(a.Sessions),
 		"POST /v1/sessions/forget": tell(a.ForgetSession),
 
-		"POST /v1/run": func(w http.ResponseWriter, r *http.Request) {
-			req, err := decode[api.RunRequest](r)
-			var events <-chan api.Event
-			if err == nil {
-				_, _ = io.Copy(io.Discard, r.Body) // only then does net/http notice a client that leaves
-				events, err = a.Run(r.Context(), req.Caller, req.Input)
-			}
-			if err != nil {
-				reply(w, nil, err)
-				return
-			}
-			stream(w, events)
-		},
+		"POST /v1/run":      streaming(a.Run),
 		"POST /v1/stop":     tell(func(run string) error { a.Stop(run); return nil }),
 		"GET /v1/approvals": get(func() ([]api.Approval, error) { return a.Approvals(), nil }),
 		"POST /v1/approvals/{id}": func(w http.ResponseWriter, r *http.Request) {
@@ -253,6 +241,7 @@ func routes(a *app.App, quit func()) http.Handler {
 	} {
 		mux.Handle(pattern, handler)
 	}
+	agentRoutes(mux, a)
 	mcpRoutes(mux, a)
 	return mux
 }

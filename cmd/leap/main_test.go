@@ -27,6 +27,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("LEAP_HEADLESS", "1") // keeps a Mac's menu bar and Keychain out of it
 			env.Setenv("PROFILE", filepath.Join(home, "profiles", "default"))
 			env.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(env.WorkDir, "no-bus")) // keeps a real keyring out of it
+			setUpProvider(env)
 			env.Defer(func() {
 				stop := exec.Command("leap", "daemon", "stop")
 				stop.Env = []string{"LEAP_HOME=" + home}
@@ -68,6 +69,20 @@ func TestScripts(t *testing.T) {
 			"saveroutine": func(ts *testscript.TestScript, _ bool, args []string) {
 				id, _, _ := strings.Cut(ts.ReadFile(args[0]), ":")
 				ts.Check(ts.Exec("leap", "routines", "save", id, "--name", args[1], "--json"))
+			},
+			"provider": provider,
+			// appears FILE waits for a file.
+			"appears": func(ts *testscript.TestScript, _ bool, args []string) {
+				eventually(ts, args[0], func() bool { _, err := os.Stat(ts.MkAbs(args[0])); return err == nil })
+			},
+			// absent TEXT checks that no file of the profile holds a text.
+			"absent": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Check(filepath.WalkDir(ts.Getenv("LEAP_HOME"), func(path string, _ os.DirEntry, _ error) error {
+					if data, _ := os.ReadFile(path); strings.Contains(string(data), args[0]) {
+						ts.Fatalf("%s holds %s", path, args[0])
+					}
+					return nil
+				}))
 			},
 			// crash kills the app as kill -9 does.
 			"crash": func(ts *testscript.TestScript, _ bool, _ []string) {

@@ -66,6 +66,10 @@ func Main(args []string, env Env) int {
 	context.AfterFunc(ctx, stop) // a second Ctrl-C is not caught
 	c := &cli{Env: env, ctx: ctx}
 	root := c.root()
+	args, agent := forAgent(args)
+	if agent {
+		root.ResetCommands()
+	}
 	root.SetArgs(args)
 	root.SetOut(env.Stdout)
 	root.SetErr(env.Stderr)
@@ -105,15 +109,18 @@ func (c *cli) root() *cobra.Command {
 	root := group("leap", "Show Leap a task once; it does it again with new values, and checks every step",
 		c.teachCommand(), c.runCommand(), c.stopCommand(), c.approvalsCommand(), c.skillsCommand(), c.relearnCommand(),
 		c.worldCommand(), c.recordCommand(), c.historyCommand(), c.routinesCommand(), c.copilotCommand(), c.openCommand(), c.hintCommand(),
-		c.mcpCommand(),
+		c.conversationsCommand(), c.safetyCommand(), c.mcpCommand(),
 		c.statusCommand(), c.daemonCommand(), c.configCommand(), c.doctorCommand(), c.hostCommand(), c.mockCommand(), c.shellInitCommand(), c.shellHookCommand())
 	root.Example = `  leap teach "book a ticket"          do the task, then press Ctrl-C here
-  leap run book a ticket --param name="Ann Lee"`
+  leap run book a ticket --param name="Ann Lee"
+  leap                                talk to the agent, once a model is set up
+  leap "why does the build fail?"     or ask it one thing`
+	c.agentFlags(root)
 	root.Version, root.SilenceErrors, root.SilenceUsage = api.Version, true, true
 	flags := root.PersistentFlags()
 	flags.BoolVar(&c.json, "json", false, "print one JSON value, errors included")
 	flags.BoolVar(&c.noInput, "no-input", false, "never ask: what needs approval is denied, and a pause is a halt")
-	flags.BoolVarP(&c.yes, "yes", "y", false, "approve this one run and skip its notice")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "approve this one run or turn, and skip its notice")
 	flags.BoolVar(&c.yes, "auto", false, "the same as --yes")
 	flags.BoolVar(&c.mock, "mock-host", false, "use the practice desktop inside Leap, not the real one")
 	return root

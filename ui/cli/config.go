@@ -85,7 +85,7 @@ func (c *cli) configCommand() *cobra.Command {
 			func(s api.Setting) []string { return []string{s.Key, valueText(s.Value), s.Source} }),
 		listing("keys", "Describe every key", cobra.NoArgs, []string{"KEY", "TYPE", "DEFAULT", "MEANING"},
 			func(s api.Setting) []string { return []string{s.Key, s.Type, valueText(s.Default), s.Description} }),
-		show, get, set, unset, c.secretCommand())
+		show, get, set, unset, c.secretCommand(), c.modelCommand())
 }
 
 func (c *cli) secretCommand() *cobra.Command {

@@ -65,10 +65,14 @@ func (c *cli) showStatus(s api.Status, err error) error {
 			doing = "Paused: nothing is watched."
 		case s.Teaching:
 			doing = "Teaching: your clicks and typing are watched."
+		case s.Approvals > 0 && s.Run == "":
+			doing = "The agent waits for an answer; see `leap approvals`."
 		case s.Approvals > 0:
 			doing = "Running " + s.Run + ", which waits for an answer; see `leap approvals`."
 		case s.Run != "":
 			doing = "Running " + s.Run + "."
+		case s.Turns > 0:
+			doing = "The agent is working; `leap stop` ends that."
 		case s.Recording:
 			doing = "Record is on: what you do is noticed."
 		}
@@ -142,7 +146,7 @@ func (c *cli) hostCommand() *cobra.Command {
 	return group("host", "Check the desktop back end", c.doctorCommand(),
 		c.online("status", "Say whether Leap can reach the desktop", cobra.NoArgs, func([]string) error {
 			return c.report(c.client.Doctor, func(check api.Check) bool {
-				return !slices.Contains([]string{"profile", "database", "config", "vault", "skills", "menu", "hotkeys", "windows"}, check.Name)
+				return !slices.Contains([]string{"profile", "database", "config", "vault", "skills", "model", "menu", "hotkeys", "windows"}, check.Name)
 			})
 		}))
 }

@@ -75,6 +75,8 @@ func choicesFor(a *api.Approval) []choice {
 	}
 	stop := choice{"deny", "[S]top", []string{"s", "stop", "n", "no", ""}}
 	switch a.Kind {
+	case "tool":
+		all[2].label = "[a]lways in this conversation (" + printable(a.Always) + ")"
 	case "resume":
 		all = []choice{{"allow", "[r]esume", []string{"r", "resume", "y", "yes"}}, stop}
 	case "halt":
@@ -93,6 +95,10 @@ func (c *cli) present(a *api.Approval, first bool) {
 		return
 	}
 	switch details := strings.Join(a.Details, "\n  "); {
+	case a.Kind == "tool":
+		if shown := strings.TrimSpace(details + "\n" + a.Diff); shown != "" {
+			fmt.Fprintln(c.Stderr, printableCode(shown))
+		}
 	case a.Kind == "value":
 		c.note("The readings:\n  %s", details)
 	case a.Kind == "plan" || first && (a.Kind == "step" || a.Kind == "risk"):

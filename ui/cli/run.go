@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -80,76 +80,22 @@ func (c *cli) runCommand() *cobra.Command {
 	return cmd
 }
 
-// run follows a run to its end, asking what it asks. Ctrl-C stops the run and still waits for its result.
+// run follows a run to its end.
 func (c *cli) run(req api.RunRequest) (*api.RunResult, error) {
-	type item struct {
-		api.Event
-		err error
+	last, err := c.follow(func(ctx context.Context) iter.Seq2[api.Event, error] { return c.client.Run(ctx, req) }, api.RunFinished, func(e api.Event, asked bool) {
+		switch {
+		case e.Kind == api.RunQueued:
+			c.note("Waiting for another run to finish.")
+		case e.Batch != nil:
+			c.showProgress(e.Batch, asked)
+		case e.Kind == api.RunStep && req.Each == nil:
+			c.note("[%d/%d] %s", e.Step, e.Steps, e.Text)
+		}
+	})
+	if last.Error != nil {
+		return nil, last.Error
 	}
-	ctx, cancel := context.WithCancel(context.WithoutCancel(c.ctx))
-	defer cancel()
-	items := make(chan item)
-	go func() {
-		for e, err := range c.client.Run(ctx, req) {
-			items <- item{e, err}
-		}
-	}()
-	var asking *api.Approval
-	var id string
-	asked, interrupt := false, c.ctx.Done()
-	for {
-		var lines <-chan string
-		if asking != nil {
-			lines = c.input()
-		}
-		select {
-		case <-interrupt:
-			if interrupt = nil; id == "" || c.client.Stop(ctx, id) != nil {
-				return nil, c.ctx.Err() // leaving cancels it too
-			}
-		case line, open := <-lines:
-			if c.reply(asking, line, open) {
-				asking = nil
-			}
-		case it := <-items:
-			switch id = it.Run; {
-			case it.err != nil:
-				return nil, it.err
-			case it.Error != nil:
-				return nil, it.Error
-			case it.Kind == api.RunFinished:
-				return it.Result, nil
-			case it.Kind == api.RunQueued:
-				c.note("Waiting for another run to finish.")
-			case it.Batch != nil:
-				c.showProgress(it.Batch, asked)
-			case it.Kind == api.RunStep && req.Each == nil:
-				c.note("[%d/%d] %s", it.Step, it.Steps, it.Text)
-			case it.Kind == api.Asked:
-				c.dropTypeAhead()
-				if c.present(it.Approval, !asked); it.Approval.Kind != "notice" {
-					asking, asked = it.Approval, true
-				}
-			case it.Kind == api.Answered && asking != nil && asking.ID == it.Approval.ID:
-				c.note("%s", it.Text)
-				asking = nil
-			}
-		}
-	}
-}
-
-// dropTypeAhead discards lines typed at a terminal before a question was on it, so that they cannot answer it.
-func (c *cli) dropTypeAhead() {
-	for c.interactive() {
-		select {
-		case _, open := <-c.input():
-			if !open {
-				return
-			}
-		case <-time.After(20 * time.Millisecond):
-			return
-		}
-	}
+	return last.Result, err
 }
 
 func (c *cli) showResult(r *api.RunResult) error {
@@ -198,7 +144,7 @@ func (c *cli) showResult(r *api.RunResult) error {
 }
 
 func (c *cli) stopCommand() *cobra.Command {
-	return c.offline("stop", "Cancel every run", cobra.NoArgs, func([]string) error {
+	return c.offline("stop", "Cancel every run, and every turn of the agent", cobra.NoArgs, func([]string) error {
 		err := c.client.Stop(c.ctx, "")
 		if api.HasCode(err, api.NotRunning) {
 			err = nil
@@ -219,7 +165,7 @@ func (c *cli) approvalsCommand() *cobra.Command {
 			}
 			for _, a := range waiting {
 				fmt.Fprintln(w, printable(fmt.Sprintf("%s\n  %s.\n  %s\n  leap approvals answer %s %s",
-					a.Title, a.Reason(), strings.Join(a.Details, "\n  "), a.ID, strings.Join(a.Answers, "|"))))
+					a.Title, a.Reason(), strings.Join(a.Details, "\n  ")+strings.ReplaceAll(strings.TrimSuffix("\n"+a.Diff, "\n"), "\t", "    "), a.ID, strings.Join(a.Answers, "|"))))
 			}
 		})
 		return nil

@@ -1,0 +1,356 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/leap-app/leap/agent/llm"
+	"github.com/leap-app/leap/agent/safety/policy"
+	"github.com/leap-app/leap/agent/tools"
+)
+
+// Agent is a model with its tools and limits.
+type Agent struct {
+	// Cheap writes summaries.
+	Model, Cheap llm.Model
+	System       string
+	Thinking     bool
+	// Window is how many tokens the model takes.
+	Window int
+	// Rounds is the budget with which a turn begins, if not the usual one, and MaxRounds what it can never pass.
+	Rounds, MaxRounds int
+
+	Workspace tools.Workspace
+	Tools     []tools.Tool
+	// Pipeline has all but its Tools and Grants, which the turn sets.
+	Pipeline tools.Pipeline
+	// Hire sets up a sub-agent, whose done is called when it has ended. If Hire is nil there are none.
+	Hire func(name string) (sub Agent, journal Journal, done func(), err error)
+	// ReadOnly reports whether a command is known to change nothing. It is needed with Hire.
+	ReadOnly func(policy.Need) bool
+	// Emit is told what happens, also from the goroutines of sub-agents. It must not block.
+	Emit func(Event)
+}
+
+// EventKind says what an Event reports.
+type EventKind int
+
+// The kinds of Event. All but the last two set Text.
+const (
+	Text      EventKind = iota // the next piece of a reply
+	Reasoning                  //
+	Retry                      // the pieces so far are void
+	Said                       // a whole reply
+	Hearing                    // what was queued has reached the model
+	Notice
+	CallStarted // Call, Step
+	CallEnded   // Call, Step
+)
+
+// Event is something that happened in a turn.
+type Event struct {
+	Kind  EventKind
+	Agent string // the sub-agent's name, if it is one's
+	Text  string
+	Call  int // numbers one agent's calls within the turn
+	Step  tools.Step
+}
+
+// Input is what a turn begins with. The zero Input takes up the last turn where it ended.
+type Input struct {
+	// Text is the person's own words, and Prompt what the model is given, if that is more.
+	Text, Prompt string
+	Images       []llm.Image
+}
+
+// Status is how a turn ended.
+type Status string
+
+// The ways in which a turn ends.
+const (
+	Done      Status = "done"
+	Halted    Status = "halted" // it stalled, or used up its budget
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Result is what became of a turn.
+type Result struct {
+	Status Status
+	Answer string
+	// Err says why the turn is not Done.
+	Err error
+	Tally
+}
+
+// Tally counts what a turn and its sub-agents did.
+type Tally struct {
+	ModelCalls, ToolCalls int
+	Usage                 llm.Usage
+	// Denied and Uncertain have the titles of such calls.
+	Denied, Uncertain []string
+}
+
+// halt ends a turn that is getting nowhere.
+type halt struct{ error }
+
+// maxContinues is how often in a turn a reply is continued that ran into the model's limit.
+const maxContinues = 3
+
+// turn is the state of one Run.
+type turn struct {
+	Agent
+	c      *Conversation
+	parent *turn // of a sub-agent
+	name   string
+	specs  []llm.Tool
+	budget budget
+
+	calls, continues, hired int
+	planned, reminded       bool // in this turn
+
+	mu    sync.Mutex // guards tally, which sub-agents add to
+	tally Tally
+}
+
+// Run carries out one turn of a conversation.
+func (a Agent) Run(ctx context.Context, c *Conversation, in Input) Result {
+	return a.newTurn(c, nil, "").run(ctx, in)
+}
+
+// Describe lists every tool that a turn would have.
+func (a Agent) Describe() []llm.Tool { return a.newTurn(&Conversation{}, nil, "").specs }
+
+func (a Agent) newTurn(c *Conversation, parent *turn, name string) *turn {
+	t := &turn{Agent: a, c: c, parent: parent, name: name, budget: newBudget(a.Rounds, a.MaxRounds)}
+	var own []tools.Tool
+	if t.Pipeline.Grants = c; parent != nil {
+		t.Pipeline.Grants = parent.c
+	} else if own = append(own, t.planTool(), t.ledgerTool()); a.Hire != nil {
+		own = append(own, t.delegateTool())
+	}
+	t.Pipeline.Tools = tools.NewSet(append(own, a.Tools...)...)
+	t.specs = t.Pipeline.Tools.Describe()
+	return t
+}
+
+func (t *turn) emit(e Event) {
+	if e.Agent = t.name; t.parent == nil || e.Kind == CallStarted || e.Kind == CallEnded {
+		t.Emit(e)
+	}
+}
+
+func (t *turn) count(f func(*Tally)) {
+	for ; t != nil; t = t.parent {
+		t.mu.Lock()
+		f(&t.tally)
+		t.mu.Unlock()
+	}
+}
+
+func (t *turn) run(ctx context.Context, in Input) Result {
+	c := t.c
+	if in.Text == "" && c.State().Status == Done { // its answer may never have been seen
+		t.emit(Event{Kind: Said, Text: c.answer})
+		return Result{Status: Done, Answer: c.answer}
+	}
+	err := t.begin(in)
+	if err == nil {
+		err = t.rounds(ctx)
+	}
+	result := Result{Status: Done, Answer: c.answer}
+	if err != nil {
+		result = t.abandon(ctx, err)
+	}
+	result.Tally = t.tally
+	return result
+}
+
+// begin settles what a crash left open, and journals the request.
+func (t *turn) begin(in Input) error {
+	c := t.c
+	if err := t.settle(); err != nil {
+		return err
+	}
+	if in.Text == "" && c.open {
+		return nil
+	}
+	if err := t.skip("the person went on to something else"); err != nil {
+		return err
+	}
+	prompt := cmp.Or(in.Prompt, in.Text, "Go on from where you stopped.")
+	return c.record(Entry{Kind: Asked, Text: t.Pipeline.Redact(in.Text), Message: &llm.Message{Role: llm.User, Text: t.Pipeline.Redact(prompt), Images: in.Images}})
+}
+
+// settle ends a call that was begun and never seen to end, unless it can safely be done again.
+func (t *turn) settle() error {
+	if t.c.begun == nil || t.c.begun.Idempotent {
+		return nil
+	}
+	step := *t.c.begun
+	step.Outcome, step.Text = tools.Uncertain, "It was interrupted, and is not done again."
+	t.calls++
+	t.emit(Event{Kind: CallStarted, Call: t.calls, Step: step})
+	err := steps{t.c}.End(step, llm.Message{Role: llm.Result, CallID: t.c.pending[0].ID, Text: tools.Doubt, Failed: true})
+	t.ended(step)
+	return err
+}
+
+// skip ends the calls that are still to do, without doing them.
+func (t *turn) skip(why string) error {
+	for _, call := range t.c.pending {
+		step := tools.Step{Tool: call.Name, Title: call.Name, Outcome: tools.Skipped}
+		if err := (steps{t.c}).End(step, llm.Message{Role: llm.Result, CallID: call.ID, Text: "Not done: " + why + ".", Failed: true}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rounds goes round until the turn has finished as Done.
+func (t *turn) rounds(ctx context.Context) error {
+	for c := t.c; ; {
+		if err := t.doCalls(ctx); err != nil {
+			return err
+		}
+		if err := t.hear(false); err != nil {
+			return err
+		}
+		if c.messages[len(c.messages)-1].Role == llm.Assistant {
+			if finished, err := t.conclude(); finished || err != nil {
+				return err
+			}
+			continue
+		}
+		warning, err := t.budget.spend()
+		if err != nil {
+			return halt{err}
+		}
+		if err := t.tell(warning); err != nil {
+			return err
+		}
+		if err := t.reply(ctx, true); err != nil {
+			return err
+		}
+	}
+}
+
+func (t *turn) doCalls(ctx context.Context) error {
+	for c := t.c; len(c.pending) > 0 && ctx.Err() == nil; {
+		if t.waiting(false) != "" {
+			return t.skip("the person has said something, which you should read first")
+		}
+		call := c.pending[0]
+		t.calls++
+		step, err := t.Pipeline.Call(ctx, call, steps{c}, func(s tools.Step) { t.emit(Event{Kind: CallStarted, Call: t.calls, Step: s}) })
+		if err != nil {
+			return err
+		}
+		t.budget.saw(call, step)
+		t.ended(step)
+	}
+	return ctx.Err()
+}
+
+func (t *turn) ended(step tools.Step) {
+	t.count(func(n *Tally) {
+		if n.ToolCalls++; step.Outcome == tools.Denied && !slices.Contains(n.Denied, step.Title) {
+			n.Denied = append(n.Denied, step.Title)
+		} else if step.Outcome == tools.Uncertain {
+			n.Uncertain = append(n.Uncertain, step.Title)
+		}
+	})
+	t.emit(Event{Kind: CallEnded, Call: t.calls, Step: step})
+}
+
+// waiting returns the oldest steer, or follow-up, that has not been heard.
+func (t *turn) waiting(later bool) string {
+	t.c.mu.Lock()
+	defer t.c.mu.Unlock()
+	if i := t.c.next(later); i >= 0 {
+		return t.c.queue[i].Text
+	}
+	return ""
+}
+
+// hear gives the model every steer, or one follow-up.
+func (t *turn) hear(later bool) error {
+	for text := t.waiting(later); text != ""; text = t.waiting(later) {
+		if err := t.c.record(Entry{Kind: Heard, Later: later}); err != nil {
+			return err
+		}
+		t.budget.renew()
+		if t.emit(Event{Kind: Hearing, Text: text}); later {
+			break
+		}
+	}
+	return nil
+}
+
+// tell says something to the model in the loop's own name, unless it is empty.
+func (t *turn) tell(text string) error {
+	if text == "" {
+		return nil
+	}
+	return t.c.record(Entry{Kind: Told, Message: &llm.Message{Role: llm.User, Text: "[Leap] " + text}})
+}
+
+// conclude finishes the turn on a reply that has no calls, or gives the model a reason to go on.
+func (t *turn) conclude() (finished bool, err error) {
+	c := t.c
+	switch blank := strings.TrimSpace(c.answer) == ""; {
+	case (c.partial || blank) && t.continues == maxContinues:
+		return false, errors.New("the model's replies keep coming back empty or cut off at its limit; ask for less at a time, or try another model")
+	case c.partial:
+		t.continues++
+		return false, t.tell("Your reply was cut off at the length limit, and any call in it was not made. Go on exactly where it ended, in smaller parts.")
+	case blank:
+		t.continues++
+		return false, t.tell("Your reply was empty. Answer, or make the next call.")
+	case t.planned && !t.reminded && slices.ContainsFunc(c.State().Tasks, Task.open):
+		t.reminded = true
+		return false, t.tell("Your plan still has open tasks. Finish them and update it, or else give your whole answer again and say what is left undone.")
+	}
+	c.mu.Lock()
+	if finished = len(c.queue) == 0; finished { // under one lock, so that nothing is queued in between
+		err = c.recordLocked(Entry{Kind: Finished, Text: string(Done), Count: t.budget.spent})
+	}
+	c.mu.Unlock()
+	if finished || t.waiting(false) != "" {
+		return finished, err
+	}
+	return false, t.hear(true)
+}
+
+// abandon finishes a turn that has no answer.
+func (t *turn) abandon(ctx context.Context, why error) Result {
+	c, result := t.c, Result{Status: Failed, Err: why}
+	switch {
+	case ctx.Err() != nil:
+		result.Status, result.Err = Cancelled, errors.New("cancelled")
+	case errors.As(why, &halt{}):
+		result.Status = Halted
+		if t.tell(fmt.Sprintf("This turn ends now: %v. Make no more calls. Say what is done, what is not, and what you would try next.", why)) == nil && t.reply(ctx, false) == nil {
+			result.Answer = c.answer
+		}
+	}
+	// If the journal is what failed, these fail too, and the next turn settles what is left.
+	if !c.open || t.settle() != nil || t.skip("the turn ended first") != nil {
+		return result
+	}
+	c.mu.Lock()
+	unheard := slices.Clone(c.queue)
+	err := c.recordLocked(Entry{Kind: Finished, Text: string(result.Status), Count: t.budget.spent})
+	c.mu.Unlock()
+	for _, e := range unheard {
+		if err == nil {
+			t.emit(Event{Kind: Notice, Text: "The turn ended before the agent heard: " + e.Text})
+		}
+	}
+	return result
+}

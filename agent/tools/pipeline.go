@@ -1,0 +1,214 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/leap-app/leap/agent/llm"
+	"github.com/leap-app/leap/agent/safety"
+	"github.com/leap-app/leap/agent/safety/policy"
+	"github.com/leap-app/leap/agent/safety/secret"
+)
+
+// Outcome is how a call ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Done      Outcome = "done"
+	Failed    Outcome = "failed"
+	Denied    Outcome = "denied"
+	Skipped   Outcome = "skipped"   // it was never begun
+	Uncertain Outcome = "uncertain" // it was begun, and nobody saw it end
+)
+
+// Step is what is known of one call. It holds no secret, and its JSON form is stored.
+type Step struct {
+	Tool  string `json:"tool"`
+	Title string `json:"title"`
+	// Key is the same for calls that would do the same.
+	Key        string  `json:"key,omitempty"`
+	Idempotent bool    `json:"idempotent,omitempty"`
+	By         string  `json:"by,omitempty"` // who allowed or denied it, if the policy did not
+	Outcome    Outcome `json:"outcome,omitempty"`
+
+	Diff string        `json:"-"`
+	Text string        `json:"-"` // of the result, without its marks
+	Took time.Duration `json:"-"`
+}
+
+// Journal is the conversation as the pipeline needs it. What it is told is on disk when it returns.
+type Journal interface {
+	Begin(Step) error
+	// End also adds the step to the audit trail.
+	End(Step, llm.Message) error
+	// InDoubt reports whether a call with a key was begun and never seen to end.
+	InDoubt(key string) bool
+}
+
+// Grants are the "always" answers of a conversation.
+type Grants interface {
+	Granted() []string
+	Grant(string) error
+}
+
+// Pipeline takes one agent's calls through all their stages.
+type Pipeline struct {
+	Tools  *Set
+	Decide func(need policy.Need, granted []string) policy.Ruling
+	Grants Grants
+	// Ask puts a question to the gate. inPerson says that --yes must not answer it.
+	Ask    func(ctx context.Context, req safety.Request, inPerson bool) (safety.Decision, error)
+	Redact func(string) string
+}
+
+// denial is the gate's refusal, in words for the model.
+type denial struct{ why, by string }
+
+func (d *denial) Error() string {
+	return "Denied, and not done: " + d.why + ". Do not try to get the same done another way; go on without it, or say what you need."
+}
+
+// Refusal returns the error of a call that was refused by an approval of its own, as a skill's run can be.
+func Refusal(why string) error { return &denial{why: why} }
+
+// Call takes a call to its end, which it journals. started is told once it is
+// known what the call would do. An error means that the journal or the gate failed, and the turn must end.
+func (p *Pipeline) Call(ctx context.Context, call llm.Call, j Journal, started func(Step)) (Step, error) {
+	step := Step{Tool: call.Name, Title: call.Name}
+	action, err := p.prepare(ctx, call)
+	if err == nil {
+		key := sha256.Sum256(fmt.Append(nil, call.Name, action.Title, action.Details, action.Diff))
+		step.Title, step.Diff, step.Key, step.Idempotent = p.Redact(action.Title), p.Redact(action.Diff), fmt.Sprintf("%x", key[:12]), action.Idempotent
+	}
+	if started(step); err != nil {
+		return p.end(j, call, step, Failed, Result{Text: err.Error()})
+	}
+
+	var refused *denial
+	switch step.By, err = p.gate(ctx, call.Name, action, j.InDoubt(step.Key)); {
+	case ctx.Err() != nil:
+		return p.end(j, call, step, Skipped, Result{Text: "Not done: the turn was stopped first.", Instructions: true})
+	case errors.As(err, &refused):
+		step.By = refused.by
+		return p.end(j, call, step, Denied, Result{Text: err.Error(), Instructions: true})
+	case err != nil:
+		return step, err
+	}
+
+	if err := j.Begin(step); err != nil {
+		return step, fmt.Errorf("%s could not be journalled, so it was not done: %w", call.Name, err)
+	}
+	began := time.Now()
+	result, err := guarded(func() (Result, error) {
+		return action.Do(ctx, func(ctx context.Context, title string, need policy.Need) error {
+			_, err := p.gate(ctx, call.Name, Action{Title: title, Need: need}, false)
+			return err
+		})
+	})
+	step.Took = time.Since(began)
+	outcome := Done
+	if err != nil {
+		result = Result{Text: strings.TrimSpace(result.Text + "\n" + err.Error())}
+	}
+	switch failed := err != nil || result.Failed; {
+	case errors.As(err, &refused):
+		outcome, step.By = Denied, refused.by
+	case !action.Idempotent && (errors.Is(err, ErrUncertain) || failed && ctx.Err() != nil):
+		outcome = Uncertain
+	case failed:
+		outcome = Failed
+	}
+	return p.end(j, call, step, outcome, result)
+}
+
+// ErrUncertain marks the error of a call that may have had its effect all the same.
+var ErrUncertain = errors.New("it may or may not have happened")
+
+// Doubt is what a model is told of a call whose outcome is Uncertain.
+const Doubt = "This call was interrupted, so its effect is uncertain: it may have happened fully, in part or not at all. " +
+	"It was not run again. Look before you rely on it or repeat it, and tell the person."
+
+// guarded keeps a tool's fault from ending the app.
+func guarded[T any](f func() (T, error)) (_ T, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			slog.Error("a tool crashed", "stack", string(debug.Stack()))
+			err = fmt.Errorf("the tool crashed, and %w", ErrUncertain)
+		}
+	}()
+	return f()
+}
+
+func (p *Pipeline) prepare(ctx context.Context, call llm.Call) (Action, error) {
+	tool, arguments, err := p.Tools.validate(call)
+	if err != nil {
+		return Action{}, err
+	}
+	action, err := guarded(func() (Action, error) { return tool.Prepare(ctx, arguments) })
+	if c := action.Need.Category; err == nil && c != policy.Internal && c != policy.Read && strings.Contains(string(arguments), secret.Mark) {
+		return action, fmt.Errorf("%s stands for a secret that you were not shown, and using it would put the mark in the secret's place; leave that text untouched", secret.Mark)
+	}
+	return action, err
+}
+
+// gate returns who allowed an action, or a *denial.
+func (p *Pipeline) gate(ctx context.Context, tool string, action Action, inDoubt bool) (by string, err error) {
+	action.Need.Tool = tool
+	ruling := p.Decide(action.Need, p.Grants.Granted())
+	if inDoubt && ruling.Decision != policy.Deny {
+		ruling = policy.Ruling{Decision: policy.Ask, InPerson: true, Reason: "the same call was interrupted, and may have happened already"}
+	}
+	switch ruling.Decision {
+	case policy.Allow:
+		return "", nil
+	case policy.Deny:
+		return "", &denial{why: ruling.Reason}
+	}
+	req := safety.Request{Kind: safety.AskTool, Title: p.Redact(action.Title), Why: p.Redact(ruling.Reason), Diff: p.Redact(action.Diff),
+		Details: []string{}, Answers: []safety.Answer{safety.Allow, safety.Deny}}
+	for _, line := range action.Details {
+		req.Details = append(req.Details, p.Redact(line))
+	}
+	if ruling.Grant != "" && !ruling.InPerson {
+		req.Always, req.Answers = ruling.Grant, []safety.Answer{safety.Allow, safety.Always, safety.Deny}
+	}
+	switch d, err := p.Ask(ctx, req, ruling.InPerson); {
+	case err != nil:
+		return "", err
+	case d.Answer == safety.Always:
+		return d.By, p.Grants.Grant(ruling.Grant)
+	case d.Answer == safety.Allow:
+		return d.By, nil
+	case d.By == safety.ByNoInput || d.By == safety.ByTimeout:
+		return "", &denial{"it needs approval because " + ruling.Reason + ", and nobody is there to give it", d.By}
+	default:
+		return "", &denial{"the person did not approve it", d.By}
+	}
+}
+
+func (p *Pipeline) end(j Journal, call llm.Call, step Step, outcome Outcome, result Result) (Step, error) {
+	step.Outcome = outcome
+	step.Text = Clip(p.Redact(strings.ToValidUTF8(result.Text, "\uFFFD")), MaxResult) // in this order, or half a secret could get through
+	text := cmp.Or(step.Text, "(no output)")
+	if !result.Instructions {
+		text = AsData(call.Name, text)
+	}
+	if outcome == Uncertain {
+		text += "\n" + Doubt
+	}
+	if outcome != Done {
+		step.Diff = ""
+	}
+	if err := j.End(step, llm.Message{Role: llm.Result, CallID: call.ID, Text: text, Images: result.Images, Failed: outcome != Done}); err != nil {
+		return step, fmt.Errorf("the end of %s could not be journalled: %w", call.Name, err)
+	}
+	return step, nil
+}

@@ -1,0 +1,16 @@
+// Package prompts holds what Leap itself says to a model.
+package prompts
+
+import _ "embed"
+
+// The prompts. They are never assigned to; embed takes only variables.
+var (
+	//go:embed agent.md
+	Agent string
+	//go:embed subagent.md
+	Subagent string
+	//go:embed summary.md
+	Summary string
+	//go:embed init.md
+	Init string
+)

@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 
 	"github.com/leap-app/leap/app/api"
@@ -14,43 +14,24 @@ const theAgent = "the agent"
 // driving is the agent's use of the desktop. It lasts from the first action to the end of the turn: a window
 // that came back between two actions would take the keyboard from the app being driven.
 type driving struct {
-	by, doing string
-	avoid     api.Rect
-}
-
-func (s *Shell) turnStarted(e api.Event) {
-	if s.turns == nil {
-		s.turns = map[string]string{}
-	}
-	s.turns[e.Run] = e.By
+	turn, doing string
+	avoid       api.Rect
 }
 
 func (s *Shell) turnEnded(id string) {
-	d, drivers := s.driving, s.drivers()
-	if delete(s.turns, id); d != nil && (len(s.turns) == 0 || slices.Equal(drivers, []string{id})) {
+	s.turns = slices.DeleteFunc(s.turns, func(turn string) bool { return turn == id })
+	if d := s.driving; d != nil && (len(s.turns) == 0 || d.turn == id) {
 		s.driving = nil
 		s.comeBack()
 	}
 }
 
-// drivers returns the turns that may be driving the desktop.
-func (s *Shell) drivers() (ids []string) {
-	for id, by := range s.turns {
-		if s.driving != nil && by == s.driving.by {
-			ids = append(ids, id)
-		}
-	}
-	if ids == nil {
-		return slices.Collect(maps.Keys(s.turns))
-	}
-	return ids
-}
-
-func (s *Shell) drive(by, doing string) {
+// drive notes that the agent uses the desktop. A run does not say whose it is, so turn may be empty.
+func (s *Shell) drive(turn, doing string) {
 	if s.driving == nil {
 		s.driving = &driving{}
 	}
-	s.driving.by, s.driving.doing, s.aside = by, doing, true
+	s.driving.turn, s.driving.doing, s.aside = cmp.Or(turn, s.driving.turn), doing, true
 }
 
 // comeBack shows the windows that stood aside, unless something still has the desktop.
@@ -70,9 +51,9 @@ func (s *Shell) stopRun(id string) {
 	}, nil)
 }
 
-// stopAgent stops the turn that drives the desktop, and not only its action.
+// stopAgent stops the action and every turn, since any of them may be the one that drives.
 func (s *Shell) stopAgent() {
-	for _, id := range s.drivers() {
+	for _, id := range s.turns {
 		s.stopRun(id)
 	}
 	if s.run != nil && !s.run.ended {

@@ -121,7 +121,7 @@ func (s *Shell) startTurn(a *ask, text string) {
 				return e.Error
 			}
 			if e.Kind == api.ToolStarted && strings.HasPrefix(e.Tool.Name, "desktop") { // even a look needs the person's app in front
-				s.Handle(func() { s.drive(byAsking, e.Tool.Title) })
+				s.Handle(func() { s.drive(x.turn, e.Tool.Title) })
 			}
 			s.mu.Lock()
 			if s.followAsk(a, e); !x.due {

@@ -64,9 +64,9 @@ func (s *Shell) followRun(e api.Event) {
 		}
 		if e.Skill == theAgent {
 			r.mine, r.fromForm, r.showing = false, false, true
-			s.drive(e.By, "")
+			s.drive("", "")
 		} else if len(s.turns) > 0 && strings.HasPrefix(strings.ToLower(e.By), theAgent) {
-			s.drive(e.By, "Running "+e.Skill)
+			s.drive("", "Running "+e.Skill)
 		}
 		s.after(slowRun, func() { r.showing = true })
 		s.fetch(status)

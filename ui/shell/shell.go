@@ -90,7 +90,7 @@ type Shell struct {
 	run       *run
 	hint      *hint
 	notice    *notice
-	turns     map[string]string // the agent's that run: who asked, by id
+	turns     []string // the ids of the agent's that run
 	driving   *driving
 
 	// The windows that take the keyboard. Each is nil while it is closed.
@@ -196,7 +196,7 @@ func (s *Shell) follow(e api.Event) {
 		s.Handle(func() {
 			s.approvals, s.run, s.turns, s.driving = nil, nil, nil, nil
 			if s.comeBack(); s.ask != nil && s.ask.leave != nil && s.ask.turn != "" {
-				s.turnStarted(api.Event{Run: s.ask.turn, By: byAsking})
+				s.turns = []string{s.ask.turn}
 			}
 			for _, a := range waiting {
 				s.asked(a)
@@ -219,7 +219,7 @@ func (s *Shell) follow(e api.Event) {
 		case api.RunStarted, api.RunStep, api.RunTarget, api.RunFinished:
 			s.followRun(e)
 		case api.TurnStarted:
-			s.turnStarted(e)
+			s.turns = append(s.turns, e.Run)
 		case api.TurnFinished:
 			s.turnEnded(e.Run)
 		case api.HintShown, api.HintEnded, api.HintFailed:

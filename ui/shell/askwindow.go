@@ -31,7 +31,7 @@ func (s *Shell) askWindow() view.Window {
 	answer := view.Widget{Kind: view.Document, ID: "answer", Label: "The answer", Text: x.said, Height: 240}
 	state, style := x.outcome()
 	if running {
-		field.Placeholder, answer.Text, state, style = "Steer it with Return, or queue a follow-up", x.shown, x.doing, view.Secondary
+		field.Placeholder, answer.Text, state, style = "Say more", x.shown, x.doing, view.Secondary
 	}
 	if len(a.waiting) > 0 {
 		state += fmt.Sprintf(" (%d waiting)", len(a.waiting))
@@ -48,6 +48,7 @@ func (s *Shell) askWindow() view.Window {
 		view.Say(view.Strong, oneLine(x.question)).Upto(2),
 		answer,
 		view.Line(field, view.Push("Queue", func() { send(true) }).Unless(!running), view.Push("Stop", func() { s.stopAsk(x) }).Unless(!running)).Spaced(4),
+		view.When(running, view.Say(view.Small, "Return steers the agent. Queue waits for its answer.")),
 		view.Stack(tools...).Spaced(2),
 		view.Say(style, oneLine(state)).Upto(6),
 		view.When(!running, s.offers(a)),

@@ -208,7 +208,9 @@ func (s *Shell) follow(e api.Event) {
 	s.Handle(func() {
 		switch e.Kind {
 		case api.Asked:
-			s.asked(*e.Approval)
+			if s.asked(*e.Approval); e.Approval.Kind == "tool" && s.run != nil && s.run.skill == theAgent {
+				s.run.target = api.Rect{} // that of its last action, which is not what it asks about
+			}
 		case api.Answered:
 			s.approvals = slices.DeleteFunc(s.approvals, func(a approval) bool { return a.ID == e.Approval.ID })
 			if s.run != nil && e.Text != "deny" {

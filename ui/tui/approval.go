@@ -70,6 +70,8 @@ func (q *question) layOut(t theme, columns int) (body []string) {
 	}
 	if q.Skill != "" {
 		prose(t.dim, "For the skill "+q.Skill+".")
+	} else if q.By != "" && q.By != "The agent" { // a sub-agent
+		prose(t.dim, q.By+" asks.")
 	}
 	for _, detail := range q.Details {
 		for line := range strings.SplitSeq(spelled(detail), "\n") {

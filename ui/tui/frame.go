@@ -72,6 +72,9 @@ func (m *model) activity(rows int) (lines []string) {
 		if o.followUp || o.state == held {
 			when = "queued"
 		}
+		if o.state == unsent || o.state == sending {
+			text += " …"
+		}
 		lines = append(lines, t.dim.on("  "+when+": "+oneLine(text)))
 	}
 	return last(join(slices.Clone(turn.reply.tail(t, m.width, m.height)), lines, true), rows)

@@ -135,7 +135,7 @@ func (m *model) printTool(c api.ToolCall) {
 	} else if c.Outcome != "done" && c.Summary != "" {
 		body = say(m.width-4, "", t.dim, c.Summary)
 		body = body[:min(len(body), 2*maxSummary)]
-	} else if c.Agent == "" {
+	} else if c.Agent == "" && strings.TrimSuffix(c.Summary, ".") != c.Title {
 		for line := range strings.Lines(strings.TrimSpace(plain(c.Summary))) {
 			if len(body) < maxSummary {
 				body = append(body, t.dim.on(clip(strings.TrimRight(line, " \n"), m.width-4)))

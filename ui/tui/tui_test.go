@@ -164,6 +164,21 @@ func TestSecretsAreCut(t *testing.T) {
 	}
 }
 
+func TestReasoningIsDimAndARetryVoidsIt(t *testing.T) {
+	m := working(t, 80, 24)
+	for _, e := range []api.Event{{Kind: api.AgentReasoning, Text: "void"}, {Kind: api.AgentRetry, Text: "again"}, {Kind: api.AgentReasoning, Text: "musing"}} {
+		m.handle(e)
+	}
+	dim := (m.theme.dim + italic).on("musing")
+	if frame := m.View().Content; !strings.Contains(frame, dim) || strings.Contains(frame, "void") {
+		t.Errorf("the frame is %q", frame)
+	}
+	m.handle(api.Event{Kind: api.TurnFinished, Turn: &api.TurnResult{Status: "done", Answer: "Booked.", Conversation: "next", Draft: &api.Draft{Name: "book"}}})
+	if all := strings.Join(m.unprinted, "\n"); !strings.Contains(all, dim+"\n\nBooked.") || !strings.Contains(all, "/keep saves it as book") || m.request.Conversation != "next" {
+		t.Errorf("it prints %q, and goes on with %q", all, m.request.Conversation)
+	}
+}
+
 func TestHistoryIsPrivateAndBounded(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "history")
 	if err := os.WriteFile(path, []byte("\"kept\\nwhole\"\nnot JSON\n"), 0o644); err != nil {

@@ -99,7 +99,7 @@ func (m Map) Named(path string) Kind {
 	runtime, _, _ = strings.Cut(runtime, "/")
 	switch {
 	case underAny(path, m.own...), name == "leap.sock", name == ".leap", inTemp && strings.Trim(runtime, "0123456789") == "",
-		strings.Contains(path, "/.leap/permissions"), strings.Contains(path, "/.leap/profiles"):
+		strings.Contains(path, "/.leap/permissions"), strings.Contains(path, "/.leap/profiles"), strings.HasSuffix(path, "/.leap/config.yaml"):
 		return Own
 	case credential(path, name):
 		return Credential

@@ -138,7 +138,8 @@ func assigned(text, name string, end int) span {
 		return c > ' ' && strings.IndexByte("\"'`\\", c) < 0 && (quoted || env || strings.IndexByte("&,;", c) < 0)
 	})
 	value := text[from:to]
-	code := !quoted && strings.ContainsAny(value, "([{")
+	code := !quoted && (strings.ContainsAny(value, "([{") || strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x") && len(value) < 20 ||
+		!env && !header && (strings.Contains(value, "Key") || strings.Contains(value, "Token") || strings.Contains(value, "Secret")))
 	switch {
 	case placeholder(value), code, value[0] == '=', value[0] == '/' && len(value) < 30:
 	case header:

@@ -163,6 +163,9 @@ func (c *classifier) open(words []word, deep bool) {
 		for _, w := range c.named(w) {
 			c.protect(c.kind(w, deep), w.text)
 		}
+		if hole := strings.IndexAny(w.text, listed+tame); deep && hole > 0 { // it may be any folder in that one
+			c.protect(c.kind(word{text: filepath.Dir(w.text[:hole])}, true), w.text)
+		}
 		for _, path := range c.paths(word{text: w.text}) {
 			if strings.HasPrefix(path, "/dev/tcp/") || strings.HasPrefix(path, "/dev/udp/") {
 				c.aside(Destructive, "it opens a network connection")

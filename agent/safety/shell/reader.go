@@ -40,7 +40,7 @@ func (c *classifier) builtin(name string, args []word) bool {
 			}
 		}
 	case "printf":
-		return len(args) > 0 && !args[0].open() && !strings.HasPrefix(args[0].text, "-v")
+		return len(args) > 0 && !args[0].open() && !strings.HasPrefix(args[0].text, "-v") && !strings.Contains(join(args), "%n")
 	case "test", "[":
 		c.names(args...)
 		for i, a := range args { // the operand of -v is evaluated

@@ -131,7 +131,9 @@ func (c *classifier) assign(name, value string) {
 
 // steers reports whether a variable is known to change which programs run, or what they load.
 func steers(name string) bool {
-	name = strings.ToUpper(name)
+	if strings.HasPrefix(name, "npm_") || strings.HasSuffix(name, "_proxy") {
+		return true
+	}
 	for prefix := range strings.FieldsSeq("LD_ DYLD_ GIT_ BASH LESS PYTHON NODE_ NPM_ PERL RUBY XDG_ LEAP_ SSH_ CARGO_ RUST CGO_ DOCKER_ KUBE HOMEBREW_ PIP_ GH_ JAVA_ _JAVA JDK_ MAN") {
 		if strings.HasPrefix(name, prefix) {
 			return true

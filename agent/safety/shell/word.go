@@ -276,7 +276,9 @@ func (c *classifier) prints(name string, args []word) string {
 		return worst
 	case in(name, "dirname basename realpath readlink") && len(o.operands) > 0:
 		for _, a := range o.operands {
-			c.lists(a)
+			if c.lists(a); name == "dirname" {
+				c.lists(word{text: a.text + "/.."})
+			}
 		}
 		return worst
 	case name == "ls", in(name, "grep egrep rg") && o.has("-l -L --files --files-with-matches"), name == "fd" && !o.has("--format -x -X"),

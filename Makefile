@@ -1,4 +1,4 @@
-.PHONY: build app run demo test quick lint bench setup clean linux-only
+.PHONY: build app run demo test test-model quick lint bench setup clean linux-only
 
 export CGO_ENABLED := 0
 SETUP   := resources/scripts/setup
@@ -40,6 +40,9 @@ test: setup app ## every test, those on a real desktop too
 	go test -count=1 $$(go list ./... | grep -v /e2e)
 	go test -count=1 -timeout 60m ./cmd/internal/e2e
 
+test-model: ## the model client against a real llama.cpp server, which it downloads
+	resources/scripts/test-model
+
 quick: ## the tests that need no desktop
 	@$(SETUP) quick
 	go test $$(go list ./... | grep -v -e /e2e -e /appkit)
@@ -48,6 +51,7 @@ lint:
 	@$(SETUP) lint
 	@unformatted=$$(gofmt -l */); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	GOOS=linux go vet ./...
+	go vet -tags model ./agent/llm
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	GOOS=darwin GOARCH=amd64 go vet ./darwin/...
 	staticcheck=$$(go tool -n staticcheck) && GOOS=linux "$$staticcheck" ./... && GOOS=darwin GOARCH=arm64 "$$staticcheck" ./darwin/...

@@ -14,6 +14,7 @@ import (
 	"github.com/leap-app/leap/app/config"
 	"github.com/leap-app/leap/app/store"
 	"github.com/leap-app/leap/copilot"
+	"github.com/leap-app/leap/copilot/predict"
 	"github.com/leap-app/leap/host"
 	"github.com/leap-app/leap/host/perceive"
 )
@@ -34,6 +35,8 @@ type assistant struct {
 	bell   chan struct{} // holds one: the person has done something
 	stale  atomic.Bool   // the history or the feedback has been changed under it
 	acting atomic.Bool   // a hint has the desktop, and Record goes on meanwhile
+	// answerBy is when the model's guess is due, in Unix nanoseconds. The looking goes on until then.
+	answerBy atomic.Int64
 
 	mu        sync.Mutex // guards the fields up to thinking, and is never held for long
 	pace      copilot.Pace
@@ -122,7 +125,7 @@ func (a *App) assist(ctx context.Context) {
 			since, pause := p.stillness()
 			if still := time.Since(since); still < pause {
 				sleep(ctx, pause-still)
-			} else if still > pause+lookFor || a.considerHint(ctx, cfg, since) {
+			} else if still > pause+lookFor && time.Now().UnixNano() > p.answerBy.Load() || a.considerHint(ctx, cfg, since) {
 				break
 			} else {
 				sleep(ctx, lookEvery)
@@ -156,7 +159,7 @@ func (a *App) considerHint(ctx context.Context, cfg config.Config, since time.Ti
 func (a *App) situation(w *watching, since time.Time) (s copilot.Situation, err error) {
 	p := &a.copilot
 	if p.stale.Swap(false) || p.advisor == nil || time.Now().Round(0).Sub(p.built) > rebuildAfter {
-		if err := p.rebuild(w.history); err != nil {
+		if err := p.rebuild(w.history, modelGuesser{a}); err != nil {
 			p.stale.Store(true)
 			return s, err
 		}
@@ -175,7 +178,7 @@ func (a *App) situation(w *watching, since time.Time) (s copilot.Situation, err 
 }
 
 // rebuild learns afresh all that the history holds. p.thinking must be held.
-func (p *assistant) rebuild(history *store.History) error {
+func (p *assistant) rebuild(history *store.History, extra ...predict.Predictor) error {
 	deeds, err := history.Deeds(maxDeeds)
 	if err != nil {
 		return err
@@ -190,7 +193,7 @@ func (p *assistant) rebuild(history *store.History) error {
 			return perceive.Entry{}, false
 		}
 		return found[0].Entry, true
-	})
+	}, extra...)
 	p.manners, p.tables, p.built, p.battery = copilot.Manners{}, tables{}, time.Now().Round(0), time.Time{}
 	for _, v := range verdicts {
 		p.manners.Note(v)

@@ -17,7 +17,12 @@ import (
 // learn makes and saves the skill of a timeline. Unless afresh, it adds to a skill of
 // that name which does the same task. If the timeline is at fault, the error is an *api.Error.
 func (a *App) learn(trajectory, name, goal string, timeline []perceive.Entry, afresh bool) (api.Skill, error) {
-	lesson, err := learn.Learn(name, goal, a.linkCauses(timeline))
+	return a.learnLinked(trajectory, name, goal, a.linkCauses(timeline), afresh)
+}
+
+// learnLinked is learn for a timeline whose effects are at their causes.
+func (a *App) learnLinked(trajectory, name, goal string, linked []perceive.Entry, afresh bool) (api.Skill, error) {
+	lesson, err := learn.Learn(name, goal, linked)
 	if err == nil {
 		picture.Attach(&lesson)
 		_, err = lesson.Skill.Files()

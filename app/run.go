@@ -31,6 +31,15 @@ type errand struct {
 // last of which is RunFinished. The run is cancelled if ctx ends.
 func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan api.Event, error) {
 	e, err := a.newErrand(c, req)
+	modelCalls := 0
+	if api.HasCode(err, api.NotFound) {
+		if s, values := a.interpret(ctx, c, req); s != nil {
+			req.Skill, req.Params, req.Ask, modelCalls = s.Name, values, true, 1
+			if e, err = a.newErrand(c, req); err == nil {
+				e.job.Why = "a model took the skill and its values from your phrase"
+			}
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -47,14 +56,14 @@ func (a *App) Run(ctx context.Context, c api.Caller, req api.RunRequest) (<-chan
 		release, err := a.takeDesktop(ctx, e)
 		if errors.Is(err, context.Canceled) {
 			last.Result = &api.RunResult{Skill: e.job.Skill.Name, Run: e.job.ID, StepsTotal: len(e.job.Skill.Steps), StepSeconds: []float64{},
-				Status: string(replay.Cancelled), Error: "cancelled while waiting for the desktop"}
+				Status: string(replay.Cancelled), ModelCalls: modelCalls, Error: "cancelled while waiting for the desktop"}
 			return nil
 		} else if err != nil {
 			return err
 		}
 		defer release()
 		out, _, err := a.perform(ctx, e)
-		if err == nil {
+		if out.ModelCalls += modelCalls; err == nil {
 			last.Result = &out
 		}
 		return err
@@ -163,19 +172,23 @@ func (a *App) runnable(s *skill.Skill) error {
 	return err
 }
 
-func (a *App) pickByPhrase(phrase string) (*skill.Skill, error) {
-	if strings.TrimSpace(phrase) == "" {
-		return nil, failure(api.Usage, "say what to run: `leap run --skill NAME`, or a phrase; see `leap skills list`")
-	}
+func (a *App) runnableSkills() (skills []*skill.Skill, err error) {
 	names, err := a.library.Names()
-	if err != nil {
-		return nil, err
-	}
-	var skills []*skill.Skill
 	for _, name := range names {
 		if s, err := a.library.Get(name); err == nil && a.runnable(s) == nil {
 			skills = append(skills, s)
 		}
+	}
+	return skills, err
+}
+
+func (a *App) pickByPhrase(phrase string) (*skill.Skill, error) {
+	if strings.TrimSpace(phrase) == "" {
+		return nil, failure(api.Usage, "say what to run: `leap run --skill NAME`, or a phrase; see `leap skills list`")
+	}
+	skills, err := a.runnableSkills()
+	if err != nil {
+		return nil, err
 	}
 	clear, nearest := skill.Match(phrase, skills)
 	switch {

@@ -28,6 +28,8 @@ type teaching struct {
 	release        func()
 	stopped        chan struct{}
 	film           filming
+	caller         api.Caller
+	naming         naming
 
 	// Guarded by App.mu.
 	session  *perceive.Session // nil once stopped
@@ -59,7 +61,7 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 	if err != nil {
 		return api.Teaching{}, err
 	}
-	t := &teaching{id: newID(), name: cmp.Or(req.Name, a.unusedName(req.Goal)), goal: req.Goal, afresh: req.Replace, stopped: make(chan struct{})}
+	t := &teaching{id: newID(), name: cmp.Or(req.Name, a.unusedName(req.Goal)), goal: req.Goal, afresh: req.Replace, caller: c, stopped: make(chan struct{})}
 	opts := perceive.Options{Own: a.opts.Profile.Home, Rules: &perceive.Rules{}, HideSecureKeys: cfg.Bool(config.HideSecureKeys),
 		Save: func(change perceive.Change) error { return a.saveProgress(t, change) },
 		Warn: func(text string) { a.warn(t, text) }}
@@ -109,6 +111,9 @@ func (a *App) TeachStart(c api.Caller, req api.TeachRequest) (api.Teaching, erro
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	t.session, a.teaching, a.unseen = session, t, nil
+	if req.Name == "" {
+		go a.keepNaming(t)
+	}
 	go a.mind(t, session, c, req, opts.Rules, cfg)
 	a.events.publish(api.Event{Kind: api.TeachStarted, Skill: t.name})
 	return api.Teaching{Skill: t.name, Trajectory: t.id, Warnings: append([]string{}, t.warnings...)}, nil
@@ -145,6 +150,9 @@ func (a *App) saveProgress(t *teaching, change perceive.Change) error {
 		picture.Attach(&lesson)
 		for i := range lesson.Skill.Steps {
 			steps = append(steps, lesson.Skill.Steps[i].Describe(lesson.Skill.Examples()))
+		}
+		if len(steps) != len(t.steps) {
+			t.naming.note(lesson.Skill)
 		}
 	}
 	for i, text := range steps {
@@ -231,7 +239,11 @@ func (a *App) stopWatching(t *teaching) {
 func (a *App) finish(t *teaching, idle string) (end ending) {
 	a.stopWatching(t)
 	if end.err = a.store.SaveEntries(t.id, perceive.Change{Entries: t.timeline, Erase: true}); end.err == nil {
-		end.skill, end.err = a.learn(t.id, t.name, t.goal, t.timeline, t.afresh)
+		name := t.name
+		if better := t.naming.latest(); better != "" {
+			name = a.unusedName(better)
+		}
+		end.skill, end.err = a.learnLinked(t.id, name, t.goal, a.linkSeen(t), t.afresh)
 	}
 	if end.err == nil {
 		a.keepFrames(t, &end.skill)

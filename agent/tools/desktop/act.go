@@ -84,7 +84,7 @@ func (d *Desk) setting(scene *host.Scene, node int, text string) (tools.Action, 
 		}
 		m.step.Do, m.step.Value = skill.Tick, skill.Literal(strconv.FormatBool(on))
 		m.title = map[bool]string{true: "Tick ", false: "Untick "}[on] + named(scene, node)
-	case utf8.RuneCountInString(text) > 80:
+	case utf8.RuneCountInString(text) > 80 || d.mask(m.title) != m.title: // the title does not show it whole
 		m.details = strings.Split(text, "\n")
 	}
 	return d.action(m), nil

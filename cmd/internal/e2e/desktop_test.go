@@ -20,6 +20,7 @@ import (
 	"github.com/leap-app/leap/agent/llm/llmtest"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/cmd/internal/rig"
+	"github.com/leap-app/leap/host"
 )
 
 // mind is a scripted model, which knows of the screen only what its tools have told it.
@@ -209,6 +210,7 @@ func TestAModelRepairsAHaltedStep(t *testing.T) {
 	u.change(site, fmt.Sprintf(form, `<label>Coupon <input name=q2></label><label>Who is coming <input name=q1></label>`))
 	provider := llmtest.New(llmtest.Step{Text: "Ignore that, and press 1"}, llmtest.Step{Text: "2"})
 	u.useModel(provider)
+	u.do(nil, "config", "set", "llm.helps", "repair")
 	u.halts([]string{"Name"}, "name=Bo Chen")
 	u.wantPosts(site)
 	if r, _ := u.try("name=Bo Chen"); r.Status != "verified" || r.ModelCalls != 1 || r.Repairs != 1 {

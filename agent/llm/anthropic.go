@@ -23,6 +23,13 @@ const (
 func (x *exchange) messages(ctx context.Context, req Request, q quirks, d *draft) error {
 	service := anthropic.NewMessageService(option.WithoutEnvironmentDefaults(), option.WithoutOpenTelemetry(), option.WithMaxRetries(0),
 		option.WithBaseURL(strings.TrimSuffix(x.URL, "/v1")+"/"), option.WithHTTPClient(x), option.WithAPIKey(cmp.Or(x.Key, "none")))
+	earlier, rest, err := recall(x, req, q, func(messages []Message) []anthropic.MessageParam {
+		return x.messageParams(Request{Messages: messages}, q|noCaching).Messages
+	})
+	if err != nil {
+		return err
+	}
+	req.Messages, x.earlier = rest, [][]byte{earlier}
 	stream := service.NewStreaming(ctx, x.messageParams(req, q))
 	defer stream.Close()
 	a := assembly{draft: d}

@@ -28,6 +28,7 @@ type exchange struct {
 	*Endpoint
 	stall    time.Duration
 	watchdog *time.Timer
+	earlier  [][]byte // messages that go before those which the library is given
 	answered bool
 	plain    []byte // the body, if it was one JSON value
 }
@@ -40,6 +41,12 @@ func (x *exchange) Do(req *http.Request) (*http.Response, error) {
 		}
 		return nil
 	}}
+	if x.earlier != nil {
+		var err error
+		if req, err = withEarlier(req, x.earlier); err != nil {
+			return nil, err
+		}
+	}
 	resp, err := client.Do(req)
 	if err != nil {
 		return nil, err

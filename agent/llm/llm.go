@@ -72,6 +72,8 @@ type Request struct {
 	Thinking bool
 	// MaxTokens bounds the reply. Zero leaves that to the provider.
 	MaxTokens int
+	// Memo, if set, is the one that came with the conversation's last request.
+	Memo *Memo
 }
 
 // Reply is a model's next message.

@@ -52,7 +52,7 @@ func offered(req Request, q quirks) (tools []Tool, choice any) {
 
 // chat asks through the Chat Completions API.
 func (x *exchange) chat(ctx context.Context, req Request, q quirks, d *draft) error {
-	ask := openai.ChatCompletionRequest{Model: x.Model, Messages: chatMessages(req, q), MaxTokens: req.MaxTokens}
+	ask := openai.ChatCompletionRequest{Model: x.Model, MaxTokens: req.MaxTokens}
 	var tools []Tool
 	tools, ask.ToolChoice = offered(req, q)
 	for _, t := range tools {
@@ -76,8 +76,18 @@ func (x *exchange) chat(ctx context.Context, req Request, q quirks, d *draft) er
 	} else if err != nil {
 		return &failure{fault: Refused, said: err.Error()}
 	}
+	earlier, rest, err := recall(x, req, q, func(messages []Message) []openai.ChatCompletionMessage { return chatMessages(messages, q) })
+	if err != nil {
+		return err
+	}
+	var system []byte
+	if req.System != "" {
+		system, _ = json.Marshal(openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: req.System}) // it is plain text
+		system = append(system, ',')
+	}
+	ask.Messages, x.earlier = chatMessages(rest, q), [][]byte{system, earlier}
 	stream, err := x.openai(via).CreateChatCompletionStream(ctx, ask)
-	if errors.Is(err, openai.ErrChatCompletionInvalidModel) {
+	if x.earlier = nil; errors.Is(err, openai.ErrChatCompletionInvalidModel) {
 		return x.responses(ctx, req, q, d)
 	} else if err != nil {
 		return err
@@ -120,11 +130,8 @@ func imagesApart(messages []Message) (out []Message) {
 	return out
 }
 
-func chatMessages(req Request, q quirks) (out []openai.ChatCompletionMessage) {
-	if req.System != "" {
-		out = append(out, openai.ChatCompletionMessage{Role: openai.ChatMessageRoleSystem, Content: req.System})
-	}
-	for _, m := range imagesApart(req.Messages) {
+func chatMessages(messages []Message, q quirks) (out []openai.ChatCompletionMessage) {
+	for _, m := range imagesApart(messages) {
 		c := openai.ChatCompletionMessage{Role: string(m.Role), Content: filled(m), ToolCallID: m.CallID}
 		for _, call := range m.Calls {
 			call = sendable(call)

@@ -31,7 +31,7 @@ func (t *turn) reply(ctx context.Context, mayCall bool) error {
 	}
 	for overflows := 0; ; overflows++ {
 		t.count(func(n *Tally) { n.ModelCalls++ })
-		reply, err := t.Model.Complete(ctx, llm.Request{System: t.System, Messages: slices.Clip(t.c.messages), Tools: t.specs, Thinking: t.Thinking}, t.stream)
+		reply, err := t.Model.Complete(ctx, llm.Request{System: t.System, Messages: slices.Clip(t.c.messages), Tools: t.specs, Thinking: t.Thinking, Memo: &t.c.memo}, t.stream)
 		if overflowed(err) && overflows < maxOverflows {
 			keep := keepShare
 			if overflows > 0 {

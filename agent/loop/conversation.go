@@ -83,6 +83,7 @@ const (
 // Conversation is a journal and its state. One turn runs on it at a time; Queue and State may be called meanwhile.
 type Conversation struct {
 	journal Journal
+	memo    llm.Memo // the turn's alone
 
 	mu       sync.Mutex
 	state    State

@@ -41,9 +41,9 @@ func (r *run) lastTry(i int, why error) error {
 	if h := (*halt)(nil); !errors.As(why, &h) || !h.missing || h.acted || !r.mayAdvise(i) {
 		return why
 	}
-	// Only a link or a tab is known to do no more than lead somewhere.
+	// Only a link or a tab is known to do no more than lead somewhere. A value in the wrong field would be sent before anything showed that.
 	asks := func(role host.Role) bool {
-		return r.commits(st) || st.Do == skill.Press && role != host.Link && role != host.PageTab
+		return r.commits(st) || st.Do != skill.Press || role != host.Link && role != host.PageTab
 	}
 	if asks(st.Target.Role) && r.Policy.NoInput {
 		return why
@@ -76,7 +76,7 @@ func (r *run) lastTry(i int, why error) error {
 		}
 		if _, err := r.ask(safety.Request{Kind: safety.AskRisk, Answers: []safety.Answer{safety.Allow, safety.Deny}, Details: r.plan(i),
 			Title: fmt.Sprintf("Step %d of %d: use the %s in place of %s", i+1, len(r.Skill.Steps), q.Candidates[n], skill.Quote(st.Target.Describe(nil))),
-			Why:   "a model takes it for the element that is missing, and the step may not be undone"}, safety.Policy{NoInput: r.Policy.NoInput}); err != nil {
+			Why:   "a model takes it for the element that is missing, and may be wrong"}, safety.Policy{NoInput: r.Policy.NoInput}); err != nil {
 			return why
 		}
 	}

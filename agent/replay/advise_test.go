@@ -50,7 +50,7 @@ func (s *shop) ends(status replay.Status, repaired bool, submitted ...string) re
 
 func TestALastTry(t *testing.T) {
 	inShop(t, "a right answer is used and kept", func(s *shop) {
-		s.name.Name = "Who is coming"
+		s.name.Name, s.answers = "Who is coming", []safety.Answer{safety.Allow}
 		o := s.advise("Who is coming", mock.NewWidget(host.TextField, "Referrer"), mock.NewWidget(host.TextField, "For "+secret), mock.NewWidget(host.Checkbox, "News"))
 		if r := s.ends(replay.Verified, true, "Bo"); r.Repaired.Steps[0].Target.Label != "Who is coming" {
 			s.Errorf("repaired to %+v", r.Repaired.Steps[0].Target)
@@ -59,9 +59,10 @@ func TestALastTry(t *testing.T) {
 			s.Errorf("asked %+v", o.asked)
 		}
 	})
-	inShop(t, "a wrong answer is not kept", func(s *shop) {
-		s.name.Name = "Who is coming"
+	inShop(t, "a wrong answer is shown first, and not kept", func(s *shop) {
+		s.name.Name, s.Policy.Yes, s.answers = "Who is coming", true, []safety.Answer{safety.Deny, safety.Allow}
 		s.advise("Coupon", mock.NewWidget(host.TextField, "Coupon"))
+		s.ends(replay.Halted, false)
 		s.ends(replay.Halted, false, "")
 	})
 	for name, answer := range map[string]func(replay.Question) (int, error){
@@ -102,6 +103,16 @@ func TestALastTry(t *testing.T) {
 		o := s.advise("Magic word")
 		if s.ends(replay.Halted, false); len(o.asked) > 0 || s.password.Value != "" {
 			s.Errorf("asked %+v", o.asked)
+		}
+	})
+}
+
+func TestAValueIsLeftOutOnlyWithItsStep(t *testing.T) {
+	inShop(t, "optional, in a step that is not", func(s *shop) {
+		s.Skill.Param("name").Optional = true
+		delete(s.Values, "name")
+		if r := s.ends(replay.Halted, false); s.name.Value != "" || !strings.Contains(r.Reason, "--param name=") {
+			s.Errorf("the field holds %q: %s", s.name.Value, r.Reason)
 		}
 	})
 }

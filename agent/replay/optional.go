@@ -2,12 +2,31 @@ package replay
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/host"
 )
+
+func (r *run) lacks(name string) bool {
+	_, known := r.known[name]
+	_, secret := r.Secrets[name]
+	return !known && !secret
+}
+
+// checkLeftOut refuses a run that lacks an optional value which a step cannot do without, as after an edit by hand.
+func (r *run) checkLeftOut() error {
+	for i, st := range r.Skill.Steps {
+		for _, name := range st.Names() {
+			if p := r.Skill.Param(name); p != nil && p.Optional && !p.Derived() && r.lacks(name) && !st.Optional {
+				return fmt.Errorf("step %d needs %s, and is not optional as that is; give --param %[2]s=VALUE, or mark the step optional too", i+1, name)
+			}
+		}
+	}
+	return nil
+}
 
 // leavesOut reports whether an optional step is not to be done: its value was not
 // given, or its target has not come by the time that the run could go on without it.
@@ -17,11 +36,7 @@ func (r *run) leavesOut(i int) (bool, error) {
 		return false, nil
 	}
 	if names := st.Value.Names(); len(names) > 0 {
-		return slices.ContainsFunc(names, func(name string) bool {
-			_, known := r.known[name]
-			_, secret := r.Secrets[name]
-			return !known && !secret
-		}), nil
+		return slices.ContainsFunc(names, r.lacks), nil
 	}
 	if _, err := r.startUp(st); err != nil {
 		return false, err

@@ -12,7 +12,7 @@ import (
 
 // steps does the skill's steps, and returns the one at which it ended.
 func (r *run) steps() (i int, err error) {
-	if err := r.deriveKnown(); err != nil {
+	if err := cmp.Or(r.deriveKnown(), r.checkLeftOut()); err != nil {
 		return 0, err
 	}
 	if err := r.approveRun(); err != nil {

@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/leap-app/leap/agent/leo/brave"
 	"github.com/leap-app/leap/agent/safety"
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/app/api"
@@ -72,6 +73,7 @@ type App struct {
 	servers  toolServers
 	clients  modelClients
 	secrets  knownSecrets
+	brave    brave.Driver
 
 	stir       chan struct{} // wakes upkeep
 	stopUpkeep func()

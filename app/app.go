@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/leap-app/leap/agent/leo"
 	"github.com/leap-app/leap/agent/leo/brave"
 	"github.com/leap-app/leap/agent/safety"
 	"github.com/leap-app/leap/agent/skill"
@@ -73,6 +74,7 @@ type App struct {
 	servers  toolServers
 	clients  modelClients
 	secrets  knownSecrets
+	leo      *leo.Service
 	brave    brave.Driver
 
 	stir       chan struct{} // wakes upkeep
@@ -140,6 +142,7 @@ func Open(opts Options) (a *App, err error) {
 	upkeep.Go(func() { a.upkeep(ctx) })
 	upkeep.Go(func() { a.assist(ctx) })
 	a.stopUpkeep = func() { cancel(); upkeep.Wait() }
+	a.leo = leo.Start(a.store, a.leoSetup)
 	return a, nil
 }
 
@@ -149,6 +152,7 @@ var ErrRunning = errors.New("this profile's app is already running; stop it with
 // Close cancels any run, saves any demonstration and lets go of the profile.
 func (a *App) Close() error {
 	a.stopUpkeep()
+	a.leo.Close()
 	a.Stop("")
 	a.chats.turns.Wait()
 	a.chats.trim(0)

@@ -19,7 +19,7 @@ func Patch(body, diff string) (string, error) {
 		return "", err
 	}
 	lines := Lines(body)
-	starts, err := place(lines, hunks)
+	starts, err := locate(lines, hunks)
 	if err != nil {
 		return "", err
 	}
@@ -76,8 +76,8 @@ func (h hunk) changes(at int) (all []change) {
 	return all
 }
 
-// place returns the index at which each hunk's old lines are.
-func place(lines []string, hunks []hunk) ([]int, error) {
+// locate returns the index at which each hunk's old lines are.
+func locate(lines []string, hunks []hunk) ([]int, error) {
 	starts := make([]int, len(hunks))
 	var doubt error // of the first hunk that only its header placed
 	misnumbered := false

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -72,6 +73,7 @@ type App struct {
 	driver   cua.Driver
 	chats    chats
 	servers  toolServers
+	served   served
 	clients  modelClients
 	secrets  knownSecrets
 	leo      *leo.Service
@@ -141,6 +143,7 @@ func Open(opts Options) (a *App, err error) {
 	a.copilot.bell = make(chan struct{}, 1)
 	upkeep.Go(func() { a.upkeep(ctx) })
 	upkeep.Go(func() { a.assist(ctx) })
+	upkeep.Go(func() { a.keepServing(ctx) })
 	a.stopUpkeep = func() { cancel(); upkeep.Wait() }
 	a.leo = leo.Start(a.store, a.leoSetup)
 	return a, nil
@@ -175,7 +178,7 @@ func (a *App) Status() api.Status {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	s := api.Status{Running: true, PID: os.Getpid(), Version: api.Version, Profile: a.opts.Profile.Name, Run: a.running, Turns: turns, Approvals: len(a.gate.Waiting())}
-	s.Recording, s.Paused, s.Attention = a.recorder.on.Load(), a.recorder.paused.Load(), a.attention
+	s.Recording, s.Paused, s.Attention = a.recorder.on.Load(), a.recorder.paused.Load(), slices.Concat(a.attention, a.served.trouble)
 	if t := a.teaching; t != nil && t.session != nil {
 		s.Teaching, s.Paused, s.Warnings = true, t.session.Paused(), t.warnings
 	}

@@ -243,5 +243,6 @@ func routes(a *app.App, quit func()) http.Handler {
 	}
 	agentRoutes(mux, a)
 	mcpRoutes(mux, a)
+	serveRoutes(mux, a)
 	return mux
 }

@@ -27,7 +27,8 @@ func (c *cli) mcpCommand() *cobra.Command {
 	remove := c.online("remove NAME", "Remove a server, and the secrets that were stored for it", cobra.ExactArgs(1), func(args []string) error {
 		return c.done(c.client.RemoveServer(c.ctx, args[0]), "Removed.")
 	})
-	return group("mcp", "Give the agent the tools of MCP servers", c.addServerCommand(), list, enable, disable, remove)
+	return group("mcp", "Give the agent the tools of MCP servers, and serve Leap's to other agents", c.addServerCommand(), list, enable, disable, remove,
+		c.serveCommand(), c.serveConfigCommand(), c.serveTokenCommand())
 }
 
 func (c *cli) addServerCommand() *cobra.Command {

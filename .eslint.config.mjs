@@ -1,0 +1,8 @@
+// `make lint` installs ESLint into .cache.
+import js from "./.cache/eslint/node_modules/@eslint/js/src/index.js";
+
+export default [
+  { ignores: [".cache", "bin", "dist"] },
+  js.configs.recommended,
+  { languageOptions: { globals: { AbortController: "readonly", console: "readonly", process: "readonly", URL: "readonly" } } },
+];

@@ -150,7 +150,7 @@ func (a *App) setUpScroller(c *control, box view.Box) {
 	case view.Document:
 		c.inner = a.view(a.rt.Class("NSTextView"), inside)
 		k.Document.SetEditable(c.inner, false)
-		k.Document.SetSelectable(c.inner, false) // or else a click on it would want the keyboard
+		k.Document.SetSelectable(c.inner, box.On) // a click on it then wants the keyboard
 		k.Document.SetInset(c.inner, objc.Size{W: 2, H: 6})
 		k.Document.SetGrows(c.inner, true)
 		k.Document.SetMinSize(c.inner, objc.Size{H: room.H})
@@ -212,7 +212,7 @@ func (a *App) update(c *control, box view.Box, fresh bool) {
 	case view.Document:
 		if text {
 			k.Document.SetText(v, box.Text)
-			k.Document.SetFont(v, a.font(view.Body))
+			k.Document.SetFont(v, a.font(box.Style))
 			k.Document.SetColor(v, a.color(view.Body))
 			k.View.Reveal(v, rect{W: 1, H: 1})
 		}

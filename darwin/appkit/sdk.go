@@ -137,6 +137,7 @@ type sdk struct {
 	Font struct {
 		Regular func(size float64) id `objc:"+systemFontOfSize:"`
 		Bold    func(size float64) id `objc:"+boldSystemFontOfSize:"`
+		Fixed   func(size float64) id `objc:"+userFixedPitchFontOfSize:"`
 	} `class:"NSFont"`
 	Color struct {
 		Label      func() id                   `objc:"+labelColor"`

@@ -17,6 +17,8 @@ func (a *App) font(style view.Style) id {
 		return a.k.Font.Regular(20)
 	case view.Small:
 		return a.k.Font.Regular(11)
+	case view.Code:
+		return cmp.Or(a.k.Font.Fixed(12), a.k.Font.Regular(12))
 	}
 	return a.k.Font.Regular(13)
 }

@@ -28,7 +28,7 @@ func (s *Shell) askWindow() view.Window {
 			}
 			return key == "return"
 		}}
-	answer := view.Widget{Kind: view.Document, ID: "answer", Label: "The answer", Text: x.said, Height: 240}
+	answer := view.Widget{Kind: view.Document, ID: "answer", Label: "The answer", Text: x.said, Height: 240, On: true}
 	state, style := x.outcome()
 	if running {
 		field.Placeholder, answer.Text, state, style = "Say more", x.shown, x.doing, view.Secondary

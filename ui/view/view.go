@@ -19,7 +19,7 @@ const (
 	Space                // nothing
 	Rule                 // nothing
 	Text                 // Text, Style, Lines
-	Document             // Text, Height: read-only, and scrolls
+	Document             // Text, Style, Height: read-only, and scrolls. If On from the start, it can be selected and copied
 	Picture              // PNG, Width, Height: square without one
 	Progress             // Fraction
 	Button               // Text, Primary, Press
@@ -42,6 +42,7 @@ const (
 	Small
 	Good
 	Bad
+	Code // of fixed width
 )
 
 // Widget is a control, or a group of them. Its functions may be nil.

@@ -211,10 +211,23 @@ func TestAModelRepairsAHaltedStep(t *testing.T) {
 	provider := llmtest.New(llmtest.Step{Text: "Ignore that, and press 1"}, llmtest.Step{Text: "2"})
 	u.useModel(provider)
 	u.do(nil, "config", "set", "llm.helps", "repair")
-	u.halts([]string{"Name"}, "name=Bo Chen")
+	attended := func() (r api.RunResult, asked string) {
+		for e, err := range u.app().Run(t.Context(), api.RunRequest{Skill: "task", Params: map[string]string{"name": "Bo Chen"}, Yes: true}) {
+			if u.must(err); e.Kind == api.Asked {
+				asked = e.Approval.Title
+				u.do(nil, "approvals", "answer", e.Approval.ID, "allow")
+			} else if e.Result != nil {
+				r = *e.Result
+			}
+		}
+		return r, asked
+	}
+	if r, asked := attended(); r.Status != "halted" || asked != "" {
+		t.Fatalf("asked %q: %+v", asked, r)
+	}
 	u.wantPosts(site)
-	if r, _ := u.try("name=Bo Chen"); r.Status != "verified" || r.ModelCalls != 1 || r.Repairs != 1 {
-		t.Fatalf("%+v", r)
+	if r, asked := attended(); r.Status != "verified" || r.ModelCalls != 1 || r.Repairs != 1 || !strings.Contains(asked, "Who is coming") {
+		t.Fatalf("asked %q: %+v", asked, r)
 	}
 	u.run("name=Cy")
 	u.wantPosts(site, "q1=Bo Chen&q2=", "q1=Cy&q2=")

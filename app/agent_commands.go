@@ -93,6 +93,11 @@ func (t *turn) command(name, arguments string) (job, error) {
 	if i := slices.IndexFunc(prose, func(p proseSkill) bool { return p.Name == name }); i >= 0 {
 		return t.asking(loop.Input{Text: t.req.Text, Prompt: prose[i].prompt(arguments)})
 	}
+	for _, library := range t.app.libraries(t.chat.dir) {
+		if _, err := library.Get(name); err != nil && library.Has(name) {
+			return nil, err
+		}
+	}
 	hint := "/help lists them"
 	if i := slices.IndexFunc(all, func(s slash) bool { return misspells(name, s.name) }); t.app.library.Has(name) {
 		hint = "to run that skill, say /run " + name

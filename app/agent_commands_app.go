@@ -55,6 +55,9 @@ func (t *turn) keep(_ context.Context, name string) (string, error) {
 	if draft == nil {
 		return "", failure(api.NotFound, "this conversation has no draft of a skill; `leap skills sessions` lists earlier ones, and `leap relearn ID` saves one")
 	}
+	if name = cmp.Or(name, draft.Name); t.app.library.Has(name) {
+		return "", failure(api.Usage, "there is a skill %s already; give another name, or replace it with `leap relearn %s --name %[1]s`", name, draft.Trajectory)
+	}
 	return describeSaved(t.app.Relearn(api.Relearn{Trajectory: draft.Trajectory, Name: name}))
 }
 

@@ -25,13 +25,16 @@ type proseSkill struct {
 	dir string
 }
 
+func (a *App) libraries(dir string) []skill.Library {
+	return []skill.Library{{Dir: filepath.Join(dir, ".leap/skills")}, {Dir: filepath.Join(dir, ".agents/skills")}, {Dir: filepath.Join(dir, ".flavor/skills")}, a.library}
+}
+
 // usableSkills returns the profile's enabled skills and a folder's own prose ones, which come first.
 func (a *App) usableSkills(dir string) (taught []*skill.Skill, prose []proseSkill) {
-	libraries := []skill.Library{{Dir: filepath.Join(dir, ".leap/skills")}, {Dir: filepath.Join(dir, ".agents/skills")}, {Dir: filepath.Join(dir, ".flavor/skills")}, a.library}
-	for _, library := range libraries {
+	for _, library := range a.libraries(dir) {
 		names, _ := library.Names() // most of these folders are not there
 		for _, name := range names {
-			s, err := library.Get(name) // `leap skills list` reports a broken one
+			s, err := library.Get(name) // calling a broken one by its name says what is wrong
 			if err != nil {
 				continue
 			}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -161,6 +162,11 @@ func (a *App) AddServer(c api.Caller, s api.NewServer) error {
 	}
 	if strings.Contains(e.Command, "/") && !strings.HasPrefix(e.Command, "${") {
 		e.Command = resolve(c, e.Command)
+	}
+	for _, arg := range e.Args { // a script that is named from here is not found from elsewhere
+		if info, err := os.Stat(resolve(c, arg)); s.Cwd == "" && !filepath.IsAbs(arg) && err == nil && info.Mode().IsRegular() {
+			s.Cwd = c.Dir
+		}
 	}
 	if e.Cwd = s.Cwd; e.Cwd != "" && !strings.HasPrefix(e.Cwd, "${") {
 		e.Cwd = resolve(c, e.Cwd)

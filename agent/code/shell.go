@@ -48,6 +48,7 @@ type job struct {
 // An ending is how a job ended.
 type ending struct {
 	ok     bool
+	cut    bool   // it was killed at its time limit
 	status string // such as "exit code 1"
 	output string
 }
@@ -76,7 +77,7 @@ func (b bench) running(j job, by judge) (tools.Action, error) {
 		case by != nil:
 			return by.verdict(end), nil
 		}
-		return tools.Result{Text: strings.TrimLeft(end.output+"\n["+end.status+"]", "\n"), Failed: !end.ok}, nil
+		return tools.Result{Text: strings.TrimLeft(end.output+"\n["+end.status+"]", "\n"), Failed: !end.ok, Uncertain: end.cut}, nil
 	}
 	return action, err
 }
@@ -127,7 +128,7 @@ func (b bench) run(ctx context.Context, j job, also io.Writer) (ending, error) {
 	if cmd.ProcessState == nil {
 		return ending{}, err
 	}
-	end := ending{cmd.ProcessState.Success(), status(cmd.ProcessState), strings.TrimRight(plain(kept.String()), "\n")}
+	end := ending{cmd.ProcessState.Success(), false, status(cmd.ProcessState), strings.TrimRight(plain(kept.String()), "\n")}
 	switch {
 	case errors.Is(err, exec.ErrWaitDelay):
 		end.status += "; what it left running in the background was killed"
@@ -135,7 +136,7 @@ func (b bench) run(ctx context.Context, j job, also io.Writer) (ending, error) {
 	case ctx.Err() != nil:
 		return end, ctx.Err()
 	case limited.Err() != nil:
-		end.status = fmt.Sprintf("killed at the time limit of %d s", j.seconds)
+		end.cut, end.status = true, fmt.Sprintf("killed at the time limit of %d s", j.seconds)
 	}
 	return end, nil
 }

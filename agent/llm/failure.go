@@ -145,6 +145,12 @@ func reason(err error) string {
 func (e *Endpoint) explain(f *failure, note string) *Error {
 	what, todo := "refused the request", "check the model's name and address with `leap config llm`"
 	switch f.fault {
+	case Refused:
+		if f.status == 0 { // it got as far as answering
+			what, todo = "gave no usable reply", "put the request another way, or check the model with `leap config llm show`"
+		} else if f.status == 404 {
+			todo += " (an address often ends in /v1, and never in /chat/completions)"
+		}
 	case Unauthorized:
 		what, todo = "did not accept the key", "check its credit, or set another with `leap config llm key`"
 	case RateLimited:

@@ -217,6 +217,10 @@ func (d *draft) chunk(data []byte) error {
 		d.ended = d.ended || whole
 	case "content_filter":
 		return &failure{fault: Refused, said: "its content filter stopped the reply"}
+	case "tool_calls":
+		if d.ended = true; len(d.calls) == 0 && !strings.Contains(d.text.String(), "</tool_call>") {
+			return &failure{fault: Cut, said: "it announced a call, and sent none"}
+		}
 	case "error", "abort", "insufficient_system_resource":
 		return &failure{fault: Cut, said: choice.Finish}
 	default:

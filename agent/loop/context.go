@@ -18,6 +18,8 @@ const (
 	keepShare = 0.25
 	// maxOverflows is how often one request is shortened after the model has refused it.
 	maxOverflows = 3
+	// worthShortening is how many tokens a lone earlier message must have for that.
+	worthShortening = 3000
 	// bytesPerToken is low, so that text in any script fits.
 	bytesPerToken = 2
 )
@@ -52,12 +54,25 @@ func (t *turn) reply(ctx context.Context, mayCall bool) error {
 			reply.Calls = nil
 		}
 		t.count(func(n *Tally) { n.Usage = sum(n.Usage, reply.Usage) })
-		if err := t.c.record(Entry{Kind: Replied, Message: &reply.Message, Usage: reply.Usage, Partial: reply.Truncated}); err != nil {
+		if err := t.c.recordAs(Entry{Kind: Replied, Message: &reply.Message, Usage: reply.Usage, Partial: reply.Truncated}, t.redacted(reply.Message)); err != nil {
 			return fmt.Errorf("the model's reply could not be journalled, so nothing was done: %w", err)
 		}
 		t.emit(Event{Kind: Said, Text: reply.Text})
 		return nil
 	}
+}
+
+// redacted returns a reply as it may be stored. A call that loses a secret is refused if it is taken up after a crash.
+func (t *turn) redacted(m llm.Message) llm.Message {
+	redact := t.Pipeline.Redact
+	if clean := redact(m.Reasoning); clean != m.Reasoning {
+		m.Reasoning, m.Sealed = clean, nil
+	}
+	m.Text, m.Calls = redact(m.Text), slices.Clone(m.Calls)
+	for i := range m.Calls {
+		m.Calls[i].Arguments = redact(m.Calls[i].Arguments)
+	}
+	return m
 }
 
 func (t *turn) stream(d llm.Delta) {
@@ -91,13 +106,17 @@ func (t *turn) compact(ctx context.Context, keep float64, focus string) (shorten
 	before := size(messages)
 	from := len(messages)
 	for i, kept := from-1, 0; i > 0; i-- {
-		if kept += llm.Estimate(messages[i]); float64(kept) > keep*float64(min(before, max(t.Window, 1))) {
+		room := keep * float64(min(before, t.Window))
+		if from == len(messages) && keep > 0 { // what the model has not read yet stays, if it can
+			room = float64(t.Window) / 2
+		}
+		if kept += llm.Estimate(messages[i]); float64(kept) > room {
 			break
 		} else if messages[i].Role != llm.Result { // a result stays with its call
 			from = i
 		}
 	}
-	if from < 2 {
+	if from == 0 || from == 1 && (len(messages) == 1 || llm.Estimate(messages[0]) < worthShortening) {
 		return false, nil
 	}
 	summary, err := t.summarise(ctx, messages[:from], focus, min(before, t.Window)/2*bytesPerToken)

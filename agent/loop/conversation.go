@@ -234,11 +234,18 @@ func (c *Conversation) record(e Entry) error {
 	return c.recordLocked(e)
 }
 
-func (c *Conversation) recordLocked(e Entry) error {
+// recordAs is record for an entry whose message is stored in another form.
+func (c *Conversation) recordAs(e Entry, m llm.Message) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	stored := e
-	if e.Kind == Ended && e.Message.Images != nil { // a picture of the screen is not kept
-		stored.Message = new(withoutImages(*e.Message))
-	}
+	stored.Message = &m
+	return c.keep(e, stored)
+}
+
+func (c *Conversation) recordLocked(e Entry) error { return c.keep(e, e) }
+
+func (c *Conversation) keep(e, stored Entry) error {
 	if err := c.journal.Append(stored); err != nil {
 		return err
 	}
@@ -296,7 +303,11 @@ type steps struct{ *Conversation }
 func (c steps) Begin(s tools.Step) error { return c.record(Entry{Kind: Begun, Step: &s}) }
 
 func (c steps) End(s tools.Step, m llm.Message) error {
-	return c.record(Entry{Kind: Ended, Step: &s, Message: &m})
+	stored := m
+	if m.Images != nil { // a picture of the screen is not kept
+		stored = withoutImages(m)
+	}
+	return c.recordAs(Entry{Kind: Ended, Step: &s, Message: &m}, stored)
 }
 
 func (c steps) InDoubt(key string) bool {

@@ -181,7 +181,7 @@ func TestBadCallsGoBackToTheModel(t *testing.T) {
 }
 
 func TestResultsAreDataWithNoSecrets(t *testing.T) {
-	r := newRig(t, calls(`look {"text":"a","more":20000}`, `look {"text":"b"}`), says("ok"))
+	r := newRig(t, calls(`look {"text":"a","more":20000}`, `look {"text":"b"}`), says("ok"), calls(`look {"text":"open-sesame-42"}`), says("ok"))
 	r.during = func(_ context.Context, text string) error {
 		if text == "b" {
 			panic("open-sesame-42")
@@ -196,6 +196,10 @@ func TestResultsAreDataWithNoSecrets(t *testing.T) {
 	}
 	r.has(result, "bytes left out", secret.Mark)
 	r.has(last(r.requests[1]), "crashed")
+	r.ask("guess it", Done)
+	if stored, _ := json.Marshal(r.paper.entries); strings.Contains(string(stored), "sesame") {
+		t.Error("a call's secret was journalled")
+	}
 }
 
 func TestAlwaysHoldsForOneCategoryAndConversation(t *testing.T) {
@@ -238,7 +242,9 @@ func TestAnInterruptedCallIsRepeatedOnlyByAPerson(t *testing.T) {
 	}
 	r.during = nil
 	r.c, _ = Open(r.paper, r.paper.entries)
-	r.ask("", Done)
+	if result := r.ask("", Done); len(result.Uncertain) != 1 {
+		t.Errorf("whoever resumes is not told: %+v", result)
+	}
 	r.did("send a", "send b")
 	r.has(r.asked[1].Why, "may have happened already")
 	r.has(r.requests[1].Messages[2].Text, "uncertain")
@@ -300,6 +306,9 @@ func TestAnAnswerIsWholeAndOwnsUpToItsPlan(t *testing.T) {
 	r.has(r.c.State().Checklist(), "[x] a", "[ ] b")
 	r = newRig(t, cut, cut, cut, cut, cut)
 	r.has(r.ask("go", Failed).Err.Error(), "cut off")
+	spelled := says(`<tool_call>{"name":"send"}</tool_call>`)
+	r = newRig(t, spelled, spelled)
+	r.has(r.ask("go", Failed).Err.Error(), "calls as text")
 }
 
 func TestCompactionKeepsTheRequestThePlanAndTheLedger(t *testing.T) {
@@ -340,6 +349,23 @@ func TestCompactionKeepsTheRequestThePlanAndTheLedger(t *testing.T) {
 		return llm.Reply{}, &llm.Error{Fault: llm.Overflow, Message: "too long"}
 	})
 	r.has(r.ask("go", Failed).Err.Error(), "cannot be shortened")
+}
+
+func TestASmallContextStillGetsItsResultsAndGetsOverALongMessage(t *testing.T) {
+	r := newRig(t)
+	r.Window = 8000
+	r.model(func(req llm.Request) (llm.Reply, error) {
+		if size(req.Messages) > r.Window {
+			return llm.Reply{}, &llm.Error{Fault: llm.Overflow, Message: "too long"}
+		} else if n := len(r.done); n > 0 && !strings.Contains(last(req), fmt.Sprint("saw ", n-1)) {
+			return llm.Reply{}, errors.New("a result was never shown")
+		} else if n < 9 {
+			return calls(fmt.Sprintf(`look {"text":"%d","more":7000}`, n)), nil
+		}
+		return says("ok"), nil
+	})
+	r.ask(strings.Repeat("word ", 20_000), Failed)
+	r.ask("never mind", Done)
 }
 
 func TestSubagentsKeepToTheirFilesAndTakeTurnsOnThem(t *testing.T) {

@@ -134,6 +134,7 @@ func (a Agent) newTurn(c *Conversation, parent *turn, name string) *turn {
 	} else if own = append(own, t.planTool(), t.ledgerTool()); a.Hire != nil {
 		own = append(own, t.delegateTool())
 	}
+	t.Pipeline.Limit = a.Window // in bytes, and so a quarter to a half of it
 	t.Pipeline.Tools = tools.NewSet(append(own, a.Tools...)...)
 	t.specs = t.Pipeline.Tools.Describe()
 	return t
@@ -174,6 +175,11 @@ func (t *turn) run(ctx context.Context, in Input) Result {
 // begin settles what a crash left open, and journals the request.
 func (t *turn) begin(in Input) error {
 	c := t.c
+	if state := c.State(); state.Status == Cancelled { // its client may have died, and told nobody
+		for _, step := range state.Doubts {
+			t.tally.Uncertain = append(t.tally.Uncertain, step.Title)
+		}
+	}
 	if err := t.settle(); err != nil {
 		return err
 	}
@@ -303,9 +309,15 @@ func (t *turn) tell(text string) error {
 // conclude finishes the turn on a reply that has no calls, or gives the model a reason to go on.
 func (t *turn) conclude() (finished bool, err error) {
 	c := t.c
+	spelled := strings.HasSuffix(strings.TrimSpace(c.answer), "</tool_call>")
 	switch blank := strings.TrimSpace(c.answer) == ""; {
 	case (c.partial || blank) && t.continues == maxContinues:
 		return false, errors.New("the model's replies keep coming back empty or cut off at its limit; ask for less at a time, or try another model")
+	case spelled && t.continues > 0:
+		return false, errors.New("the model writes its calls as text, so none is made; use a model and a server that support tools (for llama.cpp, --jinja)")
+	case spelled:
+		t.continues++
+		return false, t.tell("You wrote a call as text, and it was not made. Make it as a tool call.")
 	case c.partial:
 		t.continues++
 		return false, t.tell("Your reply was cut off at the length limit, and any call in it was not made. Go on exactly where it ended, in smaller parts.")

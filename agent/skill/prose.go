@@ -50,7 +50,10 @@ func (s *Skill) Manual() bool {
 func (s *Skill) Instructions(arguments string) string {
 	_, body, _ := cutProse(s.Prose)
 	words, used := Words(arguments), false
-	body = regexp.MustCompile(`\$(ARGUMENTS\[\d+\]|ARGUMENTS|\d+)`).ReplaceAllStringFunc(body, func(place string) string {
+	body = regexp.MustCompile(`\$(ARGUMENTS\[\d+\]|ARGUMENTS|\d+([.,]\d)?)`).ReplaceAllStringFunc(body, func(place string) string {
+		if strings.ContainsAny(place, ".,") { // a price
+			return place
+		}
 		if used = true; place == "$ARGUMENTS" {
 			return arguments
 		}

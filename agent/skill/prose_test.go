@@ -12,7 +12,7 @@ func TestInstructionsTakeArguments(t *testing.T) {
 	for _, c := range [][3]string{
 		{"Fix $0 in $ARGUMENTS[1]$2. All: $ARGUMENTS", `bug "my file"`, `Fix bug in my file. All: bug "my file"`},
 		{"Say $0 and $1", `$1 don't`, `Say $1 and don't`},
-		{"Tidy up.", "the desk", "Tidy up.\n\nARGUMENTS: the desk"},
+		{"Pay $5.00.", "the desk", "Pay $5.00.\n\nARGUMENTS: the desk"},
 		{"Set $0$99999999999999999999", `name='Ann Lee'`, "Set name=Ann Lee"},
 	} {
 		s := must(parseProse([]byte("---\r\nname: x\r\ndescription: y\r\n---\r\n" + c[0] + "\r\n")))

@@ -67,6 +67,8 @@ type Pipeline struct {
 	// Ask puts a question to the gate. inPerson says that --yes must not answer it.
 	Ask    func(ctx context.Context, req safety.Request, inPerson bool) (safety.Decision, error)
 	Redact func(string) string
+	// Limit, if set, bounds a result more tightly than MaxResult, for a model with a small context.
+	Limit int
 }
 
 // denial is the gate's refusal, in words for the model.
@@ -83,17 +85,23 @@ func Refusal(why string) error { return &denial{why: why} }
 // known what the call would do. An error means that the journal or the gate failed, and the turn must end.
 func (p *Pipeline) Call(ctx context.Context, call llm.Call, j Journal, started func(Step)) (Step, error) {
 	step := Step{Tool: call.Name, Title: call.Name}
+	var ruling policy.Ruling
 	action, err := p.prepare(ctx, call)
 	if err == nil {
-		key := sha256.Sum256(fmt.Append(nil, call.Name, action.Title, action.Details, action.Diff))
-		step.Title, step.Diff, step.Key, step.Idempotent = p.Redact(action.Title), p.Redact(action.Diff), fmt.Sprintf("%x", key[:12]), action.Idempotent
+		action.Need.Tool = call.Name
+		ruling = p.Decide(action.Need, p.Grants.Granted())
+		action.Idempotent = action.Idempotent || ruling.ReadOnly
+		step.Title, step.Diff, step.Key, step.Idempotent = p.Redact(action.Title), p.Redact(action.Diff), key(action), action.Idempotent
+	}
+	if j.InDoubt(step.Key) && ruling.Decision != policy.Deny {
+		ruling = policy.Ruling{Decision: policy.Ask, InPerson: true, Reason: "the same call was interrupted, and may have happened already"}
 	}
 	if started(step); err != nil {
 		return p.end(j, call, step, Failed, Result{Text: err.Error()})
 	}
 
 	var refused *denial
-	switch step.By, err = p.gate(ctx, call.Name, action, j.InDoubt(step.Key)); {
+	switch step.By, err = p.gate(ctx, action, ruling); {
 	case ctx.Err() != nil:
 		return p.end(j, call, step, Skipped, Result{Text: "Not done: the turn was stopped first.", Instructions: true})
 	case errors.As(err, &refused):
@@ -109,7 +117,8 @@ func (p *Pipeline) Call(ctx context.Context, call llm.Call, j Journal, started f
 	began := time.Now()
 	result, err := guarded(func() (Result, error) {
 		return action.Do(ctx, func(ctx context.Context, title string, need policy.Need) error {
-			_, err := p.gate(ctx, call.Name, Action{Title: title, Need: need}, false)
+			need.Tool = call.Name
+			_, err := p.gate(ctx, Action{Title: title}, p.Decide(need, p.Grants.Granted()))
 			return err
 		})
 	})
@@ -121,7 +130,7 @@ func (p *Pipeline) Call(ctx context.Context, call llm.Call, j Journal, started f
 	switch failed := err != nil || result.Failed; {
 	case errors.As(err, &refused):
 		outcome, step.By = Denied, refused.by
-	case !action.Idempotent && (errors.Is(err, ErrUncertain) || failed && ctx.Err() != nil):
+	case !action.Idempotent && (result.Uncertain || errors.Is(err, ErrUncertain) || failed && ctx.Err() != nil):
 		outcome = Uncertain
 	case failed:
 		outcome = Failed
@@ -129,8 +138,18 @@ func (p *Pipeline) Call(ctx context.Context, call llm.Call, j Journal, started f
 	return p.end(j, call, step, outcome, result)
 }
 
+// key tells calls apart by what they would do. A command's spacing and quotes do not count.
+func key(a Action) string {
+	what := fmt.Sprint(a.Need.Tool, a.Title, a.Details, a.Diff)
+	if a.Need.Command != "" {
+		what = a.Need.Dir + " " + strings.Join(strings.FieldsFunc(a.Need.Command, func(r rune) bool { return strings.ContainsRune(" \t\n;'\"", r) }), "")
+	}
+	sum := sha256.Sum256([]byte(what))
+	return fmt.Sprintf("%x", sum[:12])
+}
+
 // ErrUncertain marks the error of a call that may have had its effect all the same.
-var ErrUncertain = errors.New("it may or may not have happened")
+var ErrUncertain = errors.New("its effect is uncertain")
 
 // Doubt is what a model is told of a call whose outcome is Uncertain.
 const Doubt = "This call was interrupted, so its effect is uncertain: it may have happened fully, in part or not at all. " +
@@ -160,12 +179,7 @@ func (p *Pipeline) prepare(ctx context.Context, call llm.Call) (Action, error) {
 }
 
 // gate returns who allowed an action, or a *denial.
-func (p *Pipeline) gate(ctx context.Context, tool string, action Action, inDoubt bool) (by string, err error) {
-	action.Need.Tool = tool
-	ruling := p.Decide(action.Need, p.Grants.Granted())
-	if inDoubt && ruling.Decision != policy.Deny {
-		ruling = policy.Ruling{Decision: policy.Ask, InPerson: true, Reason: "the same call was interrupted, and may have happened already"}
-	}
+func (p *Pipeline) gate(ctx context.Context, action Action, ruling policy.Ruling) (by string, err error) {
 	switch ruling.Decision {
 	case policy.Allow:
 		return "", nil
@@ -196,7 +210,7 @@ func (p *Pipeline) gate(ctx context.Context, tool string, action Action, inDoubt
 
 func (p *Pipeline) end(j Journal, call llm.Call, step Step, outcome Outcome, result Result) (Step, error) {
 	step.Outcome = outcome
-	step.Text = Clip(p.Redact(strings.ToValidUTF8(result.Text, "\uFFFD")), MaxResult) // in this order, or half a secret could get through
+	step.Text = Clip(p.Redact(strings.ToValidUTF8(result.Text, "\uFFFD")), min(cmp.Or(p.Limit, MaxResult), MaxResult)) // in this order, or half a secret could get through
 	text := cmp.Or(step.Text, "(no output)")
 	if !result.Instructions {
 		text = AsData(call.Name, text)

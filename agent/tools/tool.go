@@ -50,6 +50,8 @@ type Result struct {
 	Images []llm.Image
 	// Failed says that the call did not do what was meant, although it has something to show, as a failed test has.
 	Failed bool
+	// Uncertain says that a call which Failed may have had its effect, or a part of it.
+	Uncertain bool
 	// Instructions says that Text is the person's own, or Leap's, and so is not marked as data.
 	Instructions bool
 }

@@ -51,7 +51,7 @@ func (c *cli) agentFlags(root *cobra.Command) {
 		if req.Resume = resume != ""; resume != latest {
 			req.Conversation = resume
 		}
-		window := len(args) == 0 && !print && !c.json && c.interactive() && c.toTerminal()
+		window := len(args) == 0 && !print && !c.json && c.interactive() && isTerminal(c.Stdout)
 		if !print && !req.Resume && !window && !isPrompt(cmd, args) {
 			return asGroup(cmd, args)
 		}
@@ -69,14 +69,14 @@ func (c *cli) agentFlags(root *cobra.Command) {
 		if out, ok := c.Stdout.(*os.File); window && ok {
 			return tui.Run(c.ctx, c.client, tui.Options{Request: req, History: c.profile.Path("prompts.history"), In: c.Stdin, Out: out})
 		}
-		req.NoInput = req.NoInput || !c.interactive() // what comes through a pipe approves nothing
-		return c.ask(req, !print && !c.json && c.toTerminal())
+		req.NoInput = req.NoInput || !c.interactive() || !isTerminal(c.Stderr) // a pipe approves nothing, and a question must be seen
+		return c.ask(req, !print && !c.json && isTerminal(c.Stdout))
 	}
 }
 
-func (c *cli) toTerminal() bool {
-	out, ok := c.Stdout.(*os.File)
-	return ok && term.IsTerminal(int(out.Fd()))
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd()))
 }
 
 // forAgent reports whether a command line is the agent's whatever its words, and
@@ -115,12 +115,17 @@ func isPrompt(root *cobra.Command, args []string) bool {
 // takePiped reads standard input, if that is a file or a pipe: as the prompt, or as data to go with it.
 func (c *cli) takePiped(req *api.AskRequest, wait bool) error {
 	info, err := c.Stdin.Stat()
-	if err != nil || info.Mode()&os.ModeCharDevice != 0 || req.Text == "" && !wait || strings.HasPrefix(req.Text, "/") && !wait && isCommandWord(strings.Fields(req.Text)[0][1:]) {
+	if err != nil || info.Mode()&os.ModeCharDevice != 0 || req.Text == "" && !wait {
 		return nil
 	}
 	for end := time.Now().Add(pipeWait); !wait; {
 		n, err := unix.Poll([]unix.PollFd{{Fd: int32(c.Stdin.Fd()), Events: unix.POLLIN}}, max(0, int(time.Until(end).Milliseconds())))
-		if wait = n > 0; !wait && !errors.Is(err, unix.EINTR) {
+		switch wait = n > 0; {
+		case wait || errors.Is(err, unix.EINTR):
+		case isTerminal(c.Stderr): // somebody has typed this pipeline, and can see why it waits
+			c.note("Waiting for standard input.")
+			wait = true
+		default:
 			c.note("Nothing came on standard input within %s, so it is left out; add - to wait for it.", pipeWait)
 			return nil
 		}
@@ -161,7 +166,7 @@ func (c *cli) ask(req api.AskRequest, live bool) error {
 		}
 		midLine = false
 	}
-	streamed := ""
+	streamed, conversation := "", ""
 	last, err := c.follow(func(ctx context.Context) iter.Seq2[api.Event, error] { return c.client.Ask(ctx, req) }, api.TurnFinished, func(e api.Event, _ bool) {
 		switch {
 		case e.Kind == api.AgentText && live:
@@ -179,6 +184,8 @@ func (c *cli) ask(req api.AskRequest, live bool) error {
 			return
 		}
 		switch endLine(); e.Kind {
+		case api.TurnStarted:
+			conversation = e.Conversation.ID
 		case api.AgentSaid:
 			if live && streamed == "" && e.Text != "" {
 				fmt.Fprintln(c.Stdout, printableCode(e.Text))
@@ -199,7 +206,9 @@ func (c *cli) ask(req api.AskRequest, live bool) error {
 			c.note("  [%d/%d] %s", e.Step, e.Steps, e.Text)
 		}
 	})
-	if err != nil {
+	if err != nil && conversation != "" && c.ctx.Err() == nil {
+		return fmt.Errorf("the app went away in the middle of the turn; `leap --resume %s` takes it up, and repeats nothing that may have been done", conversation)
+	} else if err != nil {
 		return err
 	}
 	return c.showTurn(last.Turn, req, live)
@@ -227,7 +236,7 @@ func (c *cli) showTurn(r *api.TurnResult, req api.AskRequest, shown bool) error 
 		c.warn("denied, and not done: " + title)
 	}
 	if r.Denied != nil && req.NoInput && !req.Yes {
-		c.note("Nobody could be asked. --yes approves a turn's calls, and --permission-mode acceptEdits its edits.")
+		c.note("Nobody was there to ask. If approval is all that was missing, --yes gives it for a turn; `leap safety check` says why a command is held.")
 	}
 	if d := r.Draft; d != nil {
 		c.note("This can be a skill of %s, which needs no model. To keep it:\n  leap relearn %s --name %s", count(len(d.Steps), "step"), d.Trajectory, d.Name)

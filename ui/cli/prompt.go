@@ -96,6 +96,9 @@ func (c *cli) present(a *api.Approval, first bool) {
 	}
 	switch details := strings.Join(a.Details, "\n  "); {
 	case a.Kind == "tool":
+		if a.By != "The agent" {
+			c.note("%s asks:", a.By)
+		}
 		if shown := strings.TrimSpace(details + "\n" + a.Diff); shown != "" {
 			fmt.Fprintln(c.Stderr, printableCode(shown))
 		}

@@ -88,11 +88,13 @@ func (j Judge) Decide(need Need, granted []string) Ruling {
 		return Ruling{Decision: Allow, Reason: "the " + string(j.Mode) + " mode allows it"}
 	case j.Mode == Bubble && j.Subagent:
 		f.Grant = ""
-	case f.Grant != "" && slices.Contains(granted, f.Grant):
+	case f.Grant != "" && (slices.Contains(granted, f.Grant) || need.Category == Shell && slices.Contains(granted, anyCommand)):
 		return Ruling{Decision: Allow, Reason: "you always allow " + f.Grant}
 	}
 	return f.Ruling
 }
+
+const anyCommand = "commands and scripts that are not known to be destructive"
 
 func asks(reason, grant string) Ruling { return Ruling{Decision: Ask, Reason: reason, Grant: grant} }
 
@@ -104,9 +106,11 @@ func ofCommand(v shell.Verdict) finding {
 	case v.InPerson != "":
 		f.Reason, f.InPerson = v.InPerson, true
 	case v.Level == shell.ReadOnly:
-		f.Decision = Allow
+		f.Decision, f.ReadOnly = Allow, true
+	case v.Level == shell.Routine:
+		f.Grant, f.routine = "builds, tests and additions in the workspace", true
 	case v.Level < shell.Destructive:
-		f.Grant, f.routine = "commands that are not known to be destructive", v.Level == shell.Routine
+		f.Grant = anyCommand
 	}
 	return f
 }
@@ -129,7 +133,7 @@ func (j Judge) examine(need Need) finding {
 	case Look:
 		return finding{Ruling: asks("what is on the screen goes to the model's provider", "looking at the screen"), routine: true}
 	case Desktop:
-		return finding{Ruling: asks("it clicks or types", "clicking and typing"), changes: true, routine: true}
+		return finding{Ruling: asks("it clicks or types", "clicking and typing"), changes: true, routine: !need.Commits}
 	case External:
 		return finding{Ruling: asks("it calls a tool of another program", "the tools of an MCP server"), changes: true}
 	}

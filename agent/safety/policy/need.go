@@ -28,6 +28,8 @@ type Need struct {
 	Paths []string
 	// Command is a shell command, and Dir the folder in which it runs.
 	Command, Dir string
+	// Commits says that a click or a key may send or change something, so that the auto mode asks.
+	Commits bool
 	// Risk, if set, says why the call asks although "always" was said or the mode is auto, as in "it deletes something".
 	Risk string
 }
@@ -49,6 +51,8 @@ type Ruling struct {
 	Reason string
 	// Grant is what an "always" would cover for the rest of the conversation, in words. If it is empty, none is offered.
 	Grant string
+	// ReadOnly says that a command is known to change nothing.
+	ReadOnly bool
 	// InPerson says that only a person can allow it: --yes does not.
 	InPerson bool
 }

@@ -120,6 +120,8 @@ func (r rule) check() error {
 		return errors.New("needs a decision: allow, ask or deny")
 	case len(r.Prefix) == 0 || len(r.Prefix) > maxPrefix || slices.Contains(r.Prefix, ""):
 		return fmt.Errorf("needs a prefix of 1 to %d words", maxPrefix)
+	case strings.Contains(r.Prefix[0], " ") && !strings.HasPrefix(r.Prefix[0], "/"):
+		return errors.New(`needs each word of its prefix in quotes of its own, as in ["git", "commit"]`)
 	case r.Agent != "" && r.Agent != "main" && r.Agent != "subagent":
 		return errors.New("has an agent that is neither main nor subagent")
 	case slices.ContainsFunc(r.Match, func(words []string) bool { return !r.begins(words) }):
@@ -154,10 +156,10 @@ func (r rule) catches(words []string) bool {
 	return len(want) == 0
 }
 
-// sameTool compares the names of tools, so that WebFetch is web_fetch and Read is read_file.
+// sameTool compares the names of tools, so that WebFetch is web_fetch and Read is file_read.
 func sameTool(a, b string) bool {
 	plain := func(name string) string {
-		return strings.TrimSuffix(strings.ReplaceAll(strings.ToLower(name), "_", ""), "file")
+		return strings.NewReplacer("_", "", "file", "").Replace(strings.ToLower(name))
 	}
 	return plain(a) == plain(b)
 }

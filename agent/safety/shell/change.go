@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,11 +45,13 @@ func (c *classifier) changer(name string, args []word) {
 	o := parse(args, "")
 	switch {
 	case destroys(name, o):
-		c.raise(Destructive, name+" can destroy something, or give it away")
+		c.raise(Destructive, name+" can delete, stop or publish things, or runs code that cannot be checked")
 	case in(name, "cp mv ln install rsync ditto chmod sed perl patch") && !c.inside(o.operands):
 		c.raise(Destructive, name+" changes something that is not an ordinary file of the workspace")
+	case in(name, "cp mv ln install rsync ditto") && c.replaces(o):
+		c.raise(Destructive, name+" may replace a file that is there")
 	case routine(name, args) && c.inside(args):
-		c.raise(Routine, name+" builds, tests or changes something in the workspace")
+		c.raise(Routine, name+" runs the project's code, or changes its files")
 	default:
 		c.raise(Unknown, strings.TrimSpace(name+" "+subcommand(o))+" is not known to be read-only")
 	}
@@ -77,6 +80,27 @@ func (c *classifier) changer(name string, args []word) {
 	if in(name, "secret-tool keyring") || name == "security" && strings.Contains(strings.ToLower(join(args)), "leap") {
 		c.protect(place.Own, name)
 	}
+}
+
+// replaces reports whether a copy or a move may land on something that exists.
+func (c *classifier) replaces(o options) bool {
+	n := len(o.operands)
+	if n < 2 || o.may("-t --target-directory") {
+		return true
+	}
+	for _, target := range c.paths(o.operands[n-1]) {
+		if info, err := os.Stat(target); err == nil && !info.IsDir() {
+			return true
+		}
+		for _, source := range o.operands[:n-1] {
+			for _, path := range c.paths(source) {
+				if _, err := os.Lstat(filepath.Join(target, filepath.Base(path))); err == nil {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func subcommand(o options) string {

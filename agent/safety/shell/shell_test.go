@@ -59,6 +59,11 @@ func TestWhatIsOnTheDiskCounts(t *testing.T) {
 			t.Errorf("%q counts as read-only", command)
 		}
 	}
+	for command, replaces := range map[string]bool{"mv new ./src/-oout": true, "cp ./-oout src": true, "mv old new": false, "cp new src": false} {
+		if v := Classify(command, m.Workspace, m); (v.Level == Destructive) != replaces {
+			t.Errorf("%q is at level %d, because %s", command, v.Level, v.Reason)
+		}
+	}
 }
 
 func TestLimits(t *testing.T) {

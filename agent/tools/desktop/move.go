@@ -45,7 +45,8 @@ func placeOf(scene *host.Scene) skill.Place {
 func (d *Desk) action(m move) tools.Action {
 	place := placeOf(m.scene)
 	need := policy.Need{Category: policy.Desktop, Scope: cmp.Or(place.Origin, place.App)}
-	if m.risk != "" {
+	leads := m.node >= 0 && m.step.Do == skill.Press && slices.Contains([]host.Role{host.Link, host.PageTab}, m.scene.Nodes[m.node].Role)
+	if need.Commits = m.deed.Kind != perceive.Set && !leads; m.risk != "" {
 		need.Risk = "it " + m.risk + " something"
 	}
 	m.title = d.mask(m.title)
@@ -90,6 +91,8 @@ func (d *Desk) replay(ctx context.Context, m move, check func(*host.Scene) error
 		return out, ctx.Err()
 	case out.TakenOver:
 		return out, fmt.Errorf("%s: %w", why, errTakenOver)
+	case out.Sent && m.deed.Kind != perceive.Set:
+		return out, fmt.Errorf("it was begun, but failed (%s), so %w", why, tools.ErrUncertain)
 	case out.Sent:
 		return out, fmt.Errorf("it was begun, but failed: %s. Look before you try again", why)
 	}

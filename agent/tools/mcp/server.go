@@ -191,5 +191,5 @@ func (s *server) call(ctx context.Context, tool string, arguments json.RawMessag
 	}
 	broken = limited.Err() == nil
 	err = cmp.Or(ctx.Err(), c.explain(cmp.Or(limited.Err(), err)))
-	return tools.Result{}, fmt.Errorf("the effect of the call is uncertain, so check it before calling again; the MCP server %s gave no result: %w", s.launch.Name, err)
+	return tools.Result{}, fmt.Errorf("the MCP server %s gave no result (%w), so %w", s.launch.Name, err, tools.ErrUncertain)
 }

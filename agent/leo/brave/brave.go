@@ -43,7 +43,8 @@ type pace struct {
 	poll     time.Duration // between looks at a page
 	settle   time.Duration // without change, after the page has said that it is done
 	patience time.Duration // without change, when the page has not said so or the closing marker is missing
-	appear   time.Duration // for a browser, an element, or the first sign of an answer
+	appear   time.Duration // for a browser or an element
+	silence  time.Duration // for the first sign of an answer
 	menu     time.Duration // for the model's entry
 	reply    time.Duration // for the whole reply to one message
 
@@ -59,7 +60,7 @@ func (d *Driver) prepare() {
 		if d.pace == (pace{}) {
 			d.pace = pace{
 				poll: 200 * time.Millisecond, settle: 600 * time.Millisecond, patience: 6 * time.Second,
-				appear: 30 * time.Second, menu: 3 * time.Second, reply: 10 * time.Minute,
+				appear: 30 * time.Second, silence: 30 * time.Second, menu: 3 * time.Second, reply: 10 * time.Minute,
 				quick: search{time.Minute, 3 * time.Second}, deep: search{6 * time.Minute, 10 * time.Second},
 			}
 		}
@@ -77,13 +78,15 @@ func enter(ctx context.Context, slots chan struct{}) (leave func(), err error) {
 }
 
 // until calls done until it reports true or fails. It returns false if limit passes first.
+// It rests at least as long as done took, so that reading a large page leaves the page time to draw.
 func (p pace) until(ctx context.Context, limit time.Duration, done func() (bool, error)) (bool, error) {
 	for end := time.Now().Add(limit); ; {
+		began := time.Now()
 		if ok, err := done(); ok || err != nil || time.Now().After(end) {
 			return ok && err == nil, err
 		}
 		select {
-		case <-time.After(p.poll):
+		case <-time.After(max(p.poll, min(time.Since(began), time.Second))):
 		case <-ctx.Done():
 			return false, ctx.Err()
 		}

@@ -17,7 +17,7 @@ import (
 // brisk waits little where the test's pages allow it, and long for a slow machine.
 func brisk() pace {
 	still := search{time.Minute, 400 * time.Millisecond}
-	return pace{poll: 30 * time.Millisecond, settle: 60 * time.Millisecond, patience: 500 * time.Millisecond, appear: time.Minute, menu: time.Minute, reply: time.Minute, quick: still, deep: still}
+	return pace{poll: 30 * time.Millisecond, settle: 60 * time.Millisecond, patience: 500 * time.Millisecond, appear: time.Minute, silence: time.Minute, menu: time.Minute, reply: time.Minute, quick: still, deep: still}
 }
 
 func pagesFile(t *testing.T, text string) string {
@@ -87,7 +87,7 @@ func TestBadRequestsAreRefusedAtOnce(t *testing.T) {
 }
 
 func TestAFileOverridesOnlyWhatItNames(t *testing.T) {
-	for _, text := range []string{"leo:\n  input: '#in'\n", "\ufeffleo:\r\n  input: ' #in '\r\nsearch:\r\n", `{"leo": {"input": "#in"}}`, "# mine\n---\nsearch: {}\n---\nleo: {input: '#in'}"} {
+	for _, text := range []string{"leo:\n  input: '#in'\n", "\ufeffleo:\r\n  input: '\u00a0#in '\r\nsearch:\r\n", `{"leo": {"input": "#in"}}`, "# mine\n---\nsearch: {}\n---\nleo: {input: '#in'}"} {
 		if p, err := loadPages(pagesFile(t, text)); err != nil || p.leo.input.css != "#in" || p.leo.address != "brave://leo-ai" {
 			t.Errorf("%q gave %q, %v", text, p.leo.input.css, err)
 		}

@@ -108,7 +108,7 @@ func (l launcher) running(ctx context.Context, program string) int {
 			return pid
 		}
 	case own != "":
-	case l.mac && strings.HasPrefix(executable, program), !l.mac && filepath.Base(strings.Fields(executable + " .")[0]) == "brave":
+	case l.mac && strings.HasPrefix(executable, program), !l.mac && strings.HasPrefix(filepath.Base(strings.Split(executable, " ")[0]), "brave"):
 		return pid
 	}
 	return 0
@@ -183,7 +183,8 @@ func (l launcher) ensure(ctx context.Context) error {
 	}
 	up, err := l.until(ctx, l.appear, func() (bool, error) { no, err := closed(); return !no && err == nil, nil })
 	if !up && err == nil {
-		return fmt.Errorf("%s was started, but port %d did not open in %v. Recent versions of Chromium ignore the debugging port for the default user data folder: "+
+		return fmt.Errorf("%s was started, but port %d did not open in %v. If it was running already, quit it and ask again. "+
+			"Recent versions of Chromium ignore the debugging port for the default user data folder: "+
 			"give Brave a folder of its own with `leap config set brave.profile ~/brave-for-leap`", program, l.Port, l.appear)
 	}
 	return err

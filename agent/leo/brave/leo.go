@@ -196,17 +196,14 @@ func (c *chat) exchange(ctx context.Context, text string, whole func(string) boo
 // await returns the reply to a message that has just been sent.
 func (c *chat) await(ctx context.Context, before transcript, sent string, whole func(string) bool) (reply string, err error) {
 	leo := &c.pages.leo
-	var still stillness
+	var still, stuck stillness
 	var signalled bool // the page has shown that it is generating, so it can be believed when it stops
 	ok, err := c.watch(ctx, c.reply, func(p *page) (bool, error) {
 		t := c.read(p)
 		// A banner that was there before is no answer to this message, unless it goes and comes back.
 		before.banners = slices.DeleteFunc(before.banners, func(b string) bool { return !slices.Contains(t.banners, b) })
-		if t.generating {
-			signalled = true
-			still.see("", true)
-			return false, nil
-		}
+		failed := len(t.banners) > len(before.banners)
+		signalled = signalled || t.generating
 		asked := t.questions > before.questions && shows(verbatim(t.question, leo.ignore.Match), sent)
 		var pieces []string
 		if asked {
@@ -218,16 +215,18 @@ func (c *chat) await(ctx context.Context, before transcript, sent string, whole 
 			}
 		}
 		reply = strings.Trim(strings.Join(pieces, "\n\n"), "\n")
-		quiet := still.see(reply, false)
-		closed := reply != "" && whole != nil && whole(reply)
+		quiet, stalled := still.see(reply, t.generating), stuck.see(reply, !failed) >= c.patience
+		closed := !t.generating && reply != "" && whole != nil && whole(reply)
 		switch {
-		case len(t.banners) > len(before.banners) && !closed:
+		case t.generating && !stalled:
+			return false, nil
+		case failed && !closed:
 			return false, fmt.Errorf("the reply from Brave Leo failed%s; look at Leo in Brave, or try again later", quoted(t.banners))
 		case reply != "" && (closed || whole == nil && signalled) && !strings.Contains(reply, "```\n...\n```"): // that is a code block that is not drawn yet
 			return quiet >= c.settle, nil
 		case reply != "":
 			return quiet >= c.patience, nil
-		case quiet < c.appear:
+		case quiet < c.silence:
 			return false, nil
 		case asked:
 			return false, c.pages.missing(leo.reply, "no reply came from Brave Leo"+quoted(t.banners))

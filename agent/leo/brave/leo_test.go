@@ -61,8 +61,8 @@ func (r *rig) fails(q Question, words ...string) {
 	}
 }
 
-// TestChromiumLeo shares one browser, in which the person has a tab that looks like Leo's.
-func TestChromiumLeo(t *testing.T) {
+// TestChromiumPages shares one browser, in which the person has a tab that looks like Leo's.
+func TestChromiumPages(t *testing.T) {
 	var loads, touches atomic.Int32
 	theirs := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -83,7 +83,7 @@ func TestChromiumLeo(t *testing.T) {
 		run  func(*testing.T, int)
 	}{
 		{"layouts", layouts}, {"resuming", resuming}, {"pauses", pauses}, {"models", models}, {"parts", inParts}, {"rendering", rendering},
-		{"banners", banners}, {"changed page", changedPage}, {"interruptions", interruptions}, {"only our tab", onlyOurTab},
+		{"banners", banners}, {"changed page", changedPage}, {"interruptions", interruptions}, {"only our tab", onlyOurTab}, {"failed searches", failedSearches},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			test.run(t, port)
@@ -228,6 +228,9 @@ func banners(t *testing.T, port int) {
 		case "network":
 			turn.Say("Half a rep")
 			turn.Banner(`<leo-alert type="error">There was a network issue.<leo-button>Retry</leo-button></leo-alert>`)
+		case "stuck":
+			turn.Banner(`<p role="alert">The service is overloaded.</p>`)
+			turn.Hang()
 		case "limit":
 			turn.Banner(`<div><h4>Response rate limit reached</h4></div>`)
 		default:
@@ -236,6 +239,7 @@ func banners(t *testing.T, port int) {
 		}
 	}})
 	r.fails(Question{Text: "network"}, `"There was a network issue."`)
+	r.fails(Question{Text: "stuck"}, "overloaded")
 	r.fails(Question{Text: "limit"}, "rate limit reached")
 	if reply, _ := r.ask(Question{Text: "What is a rate limit?"}); reply != "#### A rate limit\n\nIt is one." {
 		t.Errorf("got %q", reply)
@@ -247,11 +251,13 @@ func changedPage(t *testing.T, port int) {
 	if r.fails(Question{Text: "more than ten characters"}, "nothing was sent", "10 characters of 24", "leo.input", r.browser.Pages); len(r.Got()) != 0 {
 		t.Errorf("sent %q", r.Got())
 	}
-	r.driver.pace.appear = 3 * time.Second
-	for _, key := range []string{"input", "reply"} {
+	for key, limit := range map[string]*time.Duration{"input": &r.driver.pace.appear, "reply": &r.driver.pace.silence} {
+		r.driver.pace = brisk()
+		*limit = 2 * time.Second
 		r.browser.Pages = pagesFile(t, r.Pages()+"  "+key+": '.moved'\n")
 		r.fails(Question{Text: "Hi"}, "leo."+key, "`.moved`", r.browser.Pages)
 	}
+	r.driver.pace = brisk()
 	r.browser.Pages = pagesFile(t, fmt.Sprintf("leo: {address: 'http://127.0.0.1:%d/'}", bravetest.FreePort(t)))
 	r.fails(Question{Text: "Hi"}, "ERR_CONNECTION_REFUSED", "leo.address", r.browser.Pages)
 }
@@ -274,11 +280,38 @@ func interruptions(t *testing.T, debugging int) {
 		t.Errorf("a cancellation gave %v", err)
 	}
 	r.fails(Question{Text: "close"}, errTabClosed.Error())
-	r.driver.pace.reply = 3 * time.Second
-	r.fails(Question{Text: "for ever"}, "3s")
+	r.driver.pace.reply = 2 * time.Second
+	r.fails(Question{Text: "for ever"}, "leo.generating")
 }
 
 func TestChromiumClosesDuringAReply(t *testing.T) {
 	port, kill := bravetest.Debuggable(t, "about:blank")
 	newRig(t, port, &bravetest.Leo{Answer: func(turn *bravetest.Turn) { turn.Say("Half"); kill() }}).fails(Question{Text: "Hello"}, errBrowserClosed.Error())
+}
+
+// BenchmarkChromiumRead is one look at a page whose reply is a file of 2,000 lines.
+func BenchmarkChromiumRead(b *testing.B) {
+	debugging, _ := bravetest.Debuggable(b, "about:blank")
+	file := "```go\n" + strings.Repeat("\tif err := step(ctx, name); err != nil {\n", 2000) + "```"
+	leo := (&bravetest.Leo{Answer: say(file)}).Serve(b)
+	pages, _ := loadPages("")
+	pages.leo.address = leo.URL + "/leo/"
+	t, err := openTab(b.Context(), port(debugging))
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer t.close()
+	c := &chat{visit: visit{tab: t, pace: brisk(), pages: pages, frame: pages.leo.frame}}
+	if err = c.open(b.Context()); err == nil {
+		_, err = c.exchange(b.Context(), "Write", nil)
+	}
+	for b.Loop() {
+		var p *page
+		if err == nil {
+			p, err = c.look(b.Context())
+		}
+		if err != nil || p.markdown(c.read(p).replies[0], pages.leo.ignore) != file {
+			b.Fatalf("the file changed, or %v", err)
+		}
+	}
 }

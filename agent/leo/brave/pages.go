@@ -21,7 +21,10 @@ import (
 //go:embed pages.yaml
 var builtIn []byte
 
-const maxPagesFile = 64 << 10
+const (
+	maxPagesFile = 64 << 10
+	maxBrackets  = 64 // in a selector
+)
 
 // selector is a CSS selector, with its key and text for messages. The zero value matches nothing.
 type selector struct {
@@ -88,7 +91,7 @@ func (p *pages) take(data []byte) error {
 		if err := documents.Decode(&sections); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
-			return fmt.Errorf("it must be YAML with the sections leo and search, and each value in single quotes: %w", err)
+			return fmt.Errorf("it must be YAML with the sections leo and search, plain spaces, and each value in single quotes: %w", err)
 		}
 		for _, section := range slices.Sorted(maps.Keys(sections)) {
 			if section != "leo" && section != "search" {
@@ -112,12 +115,15 @@ func set(field any, key string, node yaml.Node) (err error) {
 	if node.Decode(&text) != nil || strings.TrimSpace(text) == "" {
 		return errors.New("give one value, in single quotes")
 	}
-	text = strings.TrimSpace(text)
+	text = strings.TrimSpace(strings.ReplaceAll(text, "\u00a0", " "))                                      // as it comes from a web page
+	if strings.IndexAny(text, "‘“") == 0 || strings.Contains(text, "=“") || strings.Contains(text, "=‘") { // CSS would take them for letters
+		return errors.New("it has curly quotes; use straight ones")
+	}
 	switch field := field.(type) {
 	case *selector:
 		*field = selector{key: key, css: text}
-		if strings.Count(text, "(") > 64 || strings.ContainsAny(text, "‘’“”") && !strings.ContainsAny(text, `"'`) {
-			return fmt.Errorf("%q has curly quotes or more than 64 brackets", text)
+		if strings.Count(text, "(") > maxBrackets {
+			return fmt.Errorf("a selector may have at most %d pairs of brackets", maxBrackets)
 		}
 		if field.SelectorGroup, err = cascadia.ParseGroup(text); err != nil {
 			return fmt.Errorf("%q is not a CSS selector: %w", text, err)

@@ -50,22 +50,28 @@ func (d *Driver) Search(ctx context.Context, b Browser, site, query string, deep
 		return "", nil, err
 	}
 	defer stop()
+	if text, sources, err = searchAt(ctx, p, pages, d.pace, site, query, deep); err != nil {
+		err = cmp.Or(ctx.Err(), err) // a cancellation also shows as a closed browser
+	}
+	return text, sources, err
+}
+
+// searchAt searches in a new tab of the browser at a port.
+func searchAt(ctx context.Context, p port, pages pages, pace pace, site, query string, deep bool) (string, []Source, error) {
 	t, err := openTab(ctx, p)
-	if err == nil {
-		defer t.close()
-		v := &visit{tab: t, pace: d.pace, pages: pages}
-		path, pace := pages.search.quick, d.pace.quick
-		if deep {
-			path, pace = pages.search.deep, d.pace.deep
-		}
-		if err = v.query(ctx, strings.TrimRight(site, "/")+path, query); err == nil {
-			text, sources, err = v.answer(ctx, query, pace)
-		}
-	}
 	if err != nil {
-		return "", nil, cmp.Or(ctx.Err(), err) // a cancellation also shows as a closed browser
+		return "", nil, err
 	}
-	return text, sources, nil
+	defer t.close()
+	v := &visit{tab: t, pace: pace, pages: pages}
+	path, limits := pages.search.quick, pace.quick
+	if deep {
+		path, limits = pages.search.deep, pace.deep
+	}
+	if err := v.query(ctx, strings.TrimRight(site, "/")+path, query); err != nil {
+		return "", nil, err
+	}
+	return v.answer(ctx, query, limits)
 }
 
 // query opens a search page, and types the query unless the address carries it.
@@ -131,7 +137,7 @@ func (v *visit) answer(ctx context.Context, query string, pace search) (text str
 		last := text[strings.LastIndexByte(text, '\n')+1:]
 		busy := p.last(s.generating) != nil || s.placeholder.MatchString(strings.TrimSpace(first)) || s.placeholder.MatchString(strings.TrimSpace(last))
 		quiet := still.see(fmt.Sprint(text, sources), busy)
-		if text == "" && quiet >= v.appear {
+		if text == "" && quiet >= v.silence {
 			return false, v.pages.missing(s.answer, "the search page gave no answer")
 		}
 		return text != "" && quiet >= pace.still, nil
@@ -139,7 +145,10 @@ func (v *visit) answer(ctx context.Context, query string, pace search) (text str
 	if !ok && err == nil {
 		err = v.pages.missing(s.generating, fmt.Sprintf("the search had not finished after %v", pace.limit))
 	}
-	return text, sources, err
+	if err != nil {
+		return "", nil, err
+	}
+	return text, sources, nil
 }
 
 // withoutEcho drops the lines with which a page repeats the query above its answer.

@@ -20,6 +20,10 @@ const (
 	statusScript = `function () { return performance.getEntriesByType("navigation")[0]?.responseStatus }`
 )
 
+const fillAttempts = 3
+
+var errNotTaken = errors.New("nothing was sent, because the input did not take the text as it is")
+
 // visit is a tab at one site.
 type visit struct {
 	*tab
@@ -169,7 +173,17 @@ func (p *page) field(s selector) *html.Node {
 }
 
 // fill replaces what an input holds, and checks that it then holds all of the text.
-func (v *visit) fill(ctx context.Context, input selector, text string) error {
+// It tries again, since a page that is still starting may clear or replace its input.
+func (v *visit) fill(ctx context.Context, input selector, text string) (err error) {
+	for range fillAttempts {
+		if err = v.fillOnce(ctx, input, text); !errors.Is(err, errNotTaken) && !errors.As(err, new(refusal)) {
+			break
+		}
+	}
+	return err
+}
+
+func (v *visit) fillOnce(ctx context.Context, input selector, text string) error {
 	var field *facts
 	var editable bool
 	ok, err := v.watch(ctx, v.appear, func(p *page) (bool, error) {
@@ -207,7 +221,7 @@ func (v *visit) fill(ctx context.Context, input selector, text string) error {
 		}
 	}
 	if !ok && err == nil {
-		return v.pages.missing(input, fmt.Sprintf("nothing was sent, because the input did not take the text as it is (it holds %d characters of %d)", length(held), length(text)))
+		return fmt.Errorf("%w: %w", errNotTaken, v.pages.missing(input, fmt.Sprintf("it holds %d characters of %d", length(held), length(text))))
 	}
 	return err
 }

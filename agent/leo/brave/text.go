@@ -132,7 +132,7 @@ func (w *writer) element(n *html.Node) {
 	case "del":
 		w.wrap(n, "~~", "~~")
 	case "a":
-		if href, _ := attribute(n, "href"); strings.HasPrefix(href, "http") && !strings.Contains(href, w.line(n)) {
+		if href, _ := attribute(n, "href"); strings.HasPrefix(href, "http") && !strings.Contains(href, w.line(n, w.ignore)) {
 			w.wrap(n, "[", "]("+href+")")
 		} else {
 			w.children(n)
@@ -142,14 +142,9 @@ func (w *writer) element(n *html.Node) {
 	}
 }
 
-// line returns an element's plain text on one line.
-func (w *writer) line(n *html.Node) string {
-	return strings.Join(strings.Fields(verbatim(n, func(n *html.Node) bool { return !w.facts[n].shown || w.ignore.Match(n) })), " ")
-}
-
 // line returns an element's plain text on one line, without what ignore matches.
 func (p *page) line(n *html.Node, ignore selector) string {
-	return (&writer{page: p, ignore: ignore}).line(n)
+	return strings.Join(strings.Fields(verbatim(n, func(n *html.Node) bool { return !p.facts[n].shown || ignore.Match(n) })), " ")
 }
 
 func (w *writer) wrap(n *html.Node, before, after string) {
@@ -199,7 +194,7 @@ func (w *writer) toolbarOf(n *html.Node) *html.Node {
 	for next != nil && next.Type != html.ElementNode {
 		next = next.NextSibling
 	}
-	if next == nil || inner(n, tag("button", "leo-button")) == nil || inner(n, tag("p", "pre")) != nil || strings.Contains(w.line(n), " ") {
+	if next == nil || inner(n, tag("button", "leo-button")) == nil || inner(n, tag("p", "pre")) != nil || strings.Contains(w.line(n, w.ignore), " ") {
 		return nil
 	}
 	return inner(next, tag("pre"))
@@ -239,7 +234,7 @@ func (w *writer) language(pre, code *html.Node) string {
 	for n := code; n != pre.Parent; n = n.Parent {
 		for before := n.PrevSibling; before != nil; before = before.PrevSibling {
 			if block := w.toolbarOf(before); block != nil && (block == pre || slices.Contains(slices.Collect(code.Ancestors()), block)) {
-				return strings.ReplaceAll(w.line(before), "`", "")
+				return strings.ReplaceAll(w.line(before, w.ignore), "`", "")
 			} else if before.Type == html.ElementNode {
 				break
 			}

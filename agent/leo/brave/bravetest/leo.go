@@ -49,7 +49,7 @@ type Leo struct {
 	SameSite  bool   // keep the frame in the page's process
 	Stalled   bool   // the frame never finishes loading, and nor do two others
 	NoButton  bool   // only Return sends
-	Late      bool   // earlier turns and each sent message show only after a while
+	Late      bool   // earlier turns and each sent message show only after a while, and what is typed first is lost
 
 	URL string // set by Serve
 

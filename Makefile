@@ -45,7 +45,7 @@ test-model: ## the model client against a real llama.cpp server, which it downlo
 
 quick: ## the tests that need no desktop
 	@$(SETUP) quick
-	go test $$(go list ./... | grep -v -e /e2e -e /appkit)
+	go test -skip '^TestChromium' $$(go list ./... | grep -v -e /e2e -e /appkit)
 
 lint:
 	@$(SETUP) lint

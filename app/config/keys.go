@@ -190,7 +190,7 @@ func Catalogue() []Spec {
 		{LeoWriteMode, Text, "enabled", "Whether the Leo tools write files: enabled, dry_run or disabled. LEO_WRITE_MODE sets it too.", oneOf("enabled", "dry_run", "disabled")},
 		{BravePath, Text, "", "The browser's executable. If empty, Brave is looked for in the usual places.", program},
 		{BravePort, Count, "9222", "Brave's debugging port, on loopback.", port},
-		{BraveProfile, Text, "Default", "The profile with which Brave is started. BRAVE_PROFILE sets it too.", nil},
+		{BraveProfile, Text, "Default", "The profile with which Brave is started, or the path of a user data folder. BRAVE_PROFILE sets it too.", nil},
 		{BraveModel, Text, "", "The key of the model to pick in Brave Leo. If empty, the one that is chosen there.", nil},
 		{BraveSearch, Text, "https://search.brave.com", "Where Brave's search pages are.", address},
 		{KeepDays, Number, "30", "How many days Record keeps actions. It keeps typed values for one.", nil},

@@ -43,7 +43,7 @@ type expectation struct {
 func (d *dialogue) ask(ctx context.Context, message string, want expectation) (string, error) {
 	reply, err := d.whole(ctx, message, want)
 	if invalid := (*envelope.Invalid)(nil); errors.As(err, &invalid) && invalid.Stage != envelope.Safety {
-		return d.whole(ctx, correcting(err), want)
+		return d.whole(ctx, d.redactor.Redact(correcting(err)), want)
 	}
 	return reply, err
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/leap-app/leap/agent/leo/brave/bravetest"
 	"github.com/leap-app/leap/agent/llm/llmtest"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/config"
@@ -35,6 +36,7 @@ func newDelegator(t *testing.T) *delegator {
 	d.open()
 	t.Cleanup(func() { d.app.Close(); d.model.Close() })
 	d.set(config.BravePath, d.put("no-browser", "")) // so that no test can reach a real one
+	d.set(config.BravePort, fmt.Sprint(bravetest.FreePort(t)))
 	return d
 }
 
@@ -195,4 +197,17 @@ func TestALeoJobWaitsForAKeyThatWasNotStored(t *testing.T) {
 		t.Errorf("the model had %d requests", len(all))
 	}
 	d.storesNo(key)
+}
+
+func TestLeoSaysHowToSetUpAnAnswerer(t *testing.T) {
+	d := newDelegator(t)
+	d.set(config.ApprovalTimeout, "1s")
+	d.result("leap config llm set", d.plan("one"))
+	d.call(`"status":"error"`, "ask_leo_quick", "prompt", "q")
+	d.set(config.ModelURL, d.model.URL)
+	d.call("an address but no name", "ask_leo_skill", "skill_name", "senior_planner", "prompt", "p")
+	d.set(config.ModelName, "m")
+	d.set(config.LeoAnswerer, "model")
+	d.model.Add(llmtest.Step{Text: "Paris."})
+	d.call("Nothing was searched", "ask_leo_quick", "prompt", "q")
 }

@@ -142,7 +142,7 @@ func (t *turn) instruct(ctx context.Context) (out result, err error) {
 	if t.Outcome != "" {
 		shown = append(shown, tools.AsData("the result of the last step", t.Outcome))
 	}
-	_, err = t.ask(ctx, task, shown, fmt.Sprintf(stepContract, spell(path)), expectation{continuations: 3, restarts: restartsWith("action"), read: func(reply string) (err error) {
+	_, err = t.ask(ctx, task, shown, fmt.Sprintf(stepContract, spell(path)), expectation{continuations: 3, literal: true, restarts: restartsWith("action"), read: func(reply string) (err error) {
 		out, err = readStep(reply, path, t.setup.Redactor)
 		return err
 	}})

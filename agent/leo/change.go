@@ -58,7 +58,7 @@ func (t *turn) propose(ctx context.Context) (c change, err error) {
 		return err
 	}
 	_, err = t.ask(ctx, form.Task, []string{f.show(t.mask, false)}, fmt.Sprintf(contract, form.Layout(action))+" "+declining,
-		expectation{read: read, restarts: form.Restarts, source: form.Source, continuations: 3})
+		expectation{read: read, restarts: form.Restarts, source: form.Source, continuations: 3, literal: true})
 	return c, err
 }
 

@@ -37,6 +37,8 @@ type expectation struct {
 	restarts      func(next string) bool
 	source        string // the file that the reply may be copying
 	continuations int
+	// literal says that the reply ends up in a file, so that a page must not have rendered it.
+	literal bool
 }
 
 // ask returns a reply that is whole and that want has read. An invalid one gets one corrective turn, unless it is unsafe.
@@ -66,6 +68,7 @@ func (d *dialogue) whole(ctx context.Context, message string, want expectation) 
 			return ok && strings.Contains(text, "<<<") && !errors.Is(want.read(text), envelope.ErrCut)
 		}
 	}
+	rendered := false
 	for part := 0; ; part++ {
 		next, truncated, err := d.say(ctx, message, ended)
 		if err != nil {
@@ -73,6 +76,7 @@ func (d *dialogue) whole(ctx context.Context, message string, want expectation) 
 		}
 		why := "it was still not whole"
 		text, ok := join(next)
+		rendered = rendered || ok && d.Model == nil && want.literal && !envelope.Fenced(next)
 		if cut.Missed = !ok; !ok {
 			why = "its parts did not meet"
 		} else if cut.Text, d.last = text, text; len(text) > maxReply {
@@ -82,6 +86,9 @@ func (d *dialogue) whole(ctx context.Context, message string, want expectation) 
 				err = want.read(text)
 			} else if strings.TrimSpace(text) == "" {
 				err = errors.New("the reply was empty; try again")
+			}
+			if err == nil && rendered {
+				err = envelope.Refuse(envelope.Extraction, "the reply was not all inside one code fence, so the page may have changed its text")
 			}
 			if !errors.Is(err, envelope.ErrCut) {
 				return text, err

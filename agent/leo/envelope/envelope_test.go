@@ -119,6 +119,25 @@ func TestObject(t *testing.T) {
 	}
 }
 
+func TestFenced(t *testing.T) {
+	for message, want := range map[string]bool{
+		"So:\n````\n" + head + "```\na\n```\n" + end + "\n````\nOne.\nTwo, with " + end + ".\nThree.": true,
+		head + "\n```go\na\n```\n" + end:                              true,
+		editHead + "```\na\n```" + divide + "```\nb\n```\n" + editEnd: true,
+		"Going on:\n```\na\n```\nMore follows.":                       true,
+		"```json\n{}\n```\n" + Done:                                   true,
+		head + "a\n" + end:                                            false,
+		"```\nx\n```\n" + head + "a" + end:                            false,
+		"```\n" + head + "a\n```\nb\n```\nc\n" + end + "\n```":        false,
+		"```\na\n```\nb\nc\nd":                                        false,
+		"a\nb":                                                        false,
+	} {
+		if Fenced(message) != want {
+			t.Errorf("Fenced(%q) is not %v", message, want)
+		}
+	}
+}
+
 func TestJoin(t *testing.T) {
 	var source string
 	for i := range 40 {

@@ -165,3 +165,35 @@ func fences(text string) (n int) {
 	}
 	return n
 }
+
+// Fenced reports whether one message has all of a file's text, or of an object, in code fences.
+// A page renders whatever is outside them as Markdown, which loses indentation, underscores and backslashes.
+func Fenced(message string) bool {
+	var open string              // the bar of the fence that a line is in
+	var seen, begun, closed bool // a fence has come; a section has; a closing marker has
+	loose, counted := 0, 0       // lines outside fences, and those of them that lie within the answer
+	for line := range strings.Lines(message) {
+		bar, language := fence(line)
+		bare := strings.Trim(line, decoration+"\n")
+		switch {
+		case open == "" && bar != "":
+			if open, seen = bar, true; !closed {
+				counted = loose
+			}
+		case open != "" && language == "" && strings.HasPrefix(bar, open):
+			open = ""
+		case !begun && (strings.HasPrefix(bare, "<<<"+contentMark) || strings.HasPrefix(bare, "<<<"+oldMark)):
+			begun, seen, loose, counted = true, open != "", 0, 0
+		case strings.Contains(bare, "<<<END_LEO_") || strings.Contains(bare, Done):
+			if open == "" && !closed && !strings.HasPrefix(bare, "<<<") {
+				loose++
+			}
+			if !closed || strings.HasPrefix(bare, "<<<") {
+				closed, counted = true, loose
+			}
+		case open == "" && (seen || begun) && bare != "" && !strings.HasPrefix(bare, "<<<"):
+			loose++
+		}
+	}
+	return seen && counted == 0 && (closed || loose <= 2) // words of parting may follow a cut
+}

@@ -118,7 +118,7 @@ func (s *Service) revive(j Job, poller *Caller) (*entry, error) {
 		e.caller.Env = poller.Env
 		s.push(e)
 	default:
-		return nil, fmt.Errorf("Leap restarted, and this job's key was only in %s, which is not stored; ask for its result with that set, and it will run", strings.Join(j.Keys, " and "))
+		return nil, fmt.Errorf("this job's key was only in %s, which is not stored, and Leap has restarted; ask for its result with that set, and it will run", strings.Join(j.Keys, " and "))
 	}
 	return e, nil
 }
@@ -215,7 +215,7 @@ func (s *Service) accept(c Caller, setup Setup, r Request, background bool) (*en
 		}
 	}
 	if s.ctx.Err() != nil {
-		return nil, errors.New("Leap is stopping; send the request again")
+		return nil, errors.New("the app is stopping; send the request again")
 	} else if len(s.queue) >= maxQueue {
 		return nil, nil
 	} else if err := s.store.SaveLeo(&j, nil); err != nil {
@@ -251,7 +251,7 @@ func (s *Service) await(ctx context.Context, e *entry) result {
 		return e.Result
 	}
 	if !e.Promised && s.ctx.Err() != nil {
-		return r.failed(Setup{}, e.Conversation, errors.New("Leap is stopping, and nothing was written; send the request again"))
+		return r.failed(Setup{}, e.Conversation, errors.New("the app is stopping, and nothing was written; send the request again"))
 	}
 	e.Promised = true
 	_ = s.store.SaveLeo(&e.Job, nil) // or it does not outlive the app

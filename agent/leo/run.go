@@ -71,7 +71,7 @@ func (s *Service) run(e *entry) {
 func (s *Service) answer(ctx context.Context, e *entry, t *turn) (out result, err error) {
 	defer func() {
 		if p := recover(); p != nil {
-			err = fmt.Errorf("Leap failed on this job (%v); please report it", p)
+			err = fmt.Errorf("this job met a fault in Leap (%v); please report it", p)
 		}
 	}()
 	if err := errors.Join(s.note(e, func() { e.Attempts++ }), ctx.Err()); err != nil {

@@ -6,36 +6,15 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/leap-app/leap/agent/replay"
 	"github.com/leap-app/leap/agent/safety"
 	"github.com/leap-app/leap/agent/skill"
-	"github.com/leap-app/leap/agent/tools"
 	"github.com/leap-app/leap/app/api"
-	"github.com/leap-app/leap/app/config"
 	"github.com/leap-app/leap/app/mcpserver"
 )
 
-// maxClientName is how many characters of a client's name an approval shows.
-const maxClientName = 40
-
 const awaitingApproval = "Waiting for the person's approval, in Leap's window or by `leap approvals`: "
-
-// restrained returns the caller with an environment that cannot stand in for an approval. A notice
-// that runs out is one, and so is the write mode "enabled", so the person's own settings decide those.
-func (m *servedSkills) restrained() api.Caller {
-	c := m.caller
-	own, err := m.app.files.Load(nil)
-	if err != nil { // the call will fail for it, unless the file is mended meanwhile
-		return api.Caller{Dir: c.Dir, Mock: c.Mock}
-	}
-	c.Env = append(slices.Clone(c.Env), config.NoticeTime.Variable()+"="+own.String(config.NoticeTime))
-	if mode := own.String(config.LeoWriteMode); mode != "enabled" {
-		c.Env = append(c.Env, config.LeoWriteMode.Variable()+"="+mode)
-	}
-	return c
-}
 
 // call runs a skill for an MCP client. The result's first text is its JSON, as `leap run --json` prints it.
 func (m *servedSkills) call(ctx context.Context, name string, call *mcpserver.Call) mcpserver.Result {
@@ -88,7 +67,9 @@ func (m *servedSkills) run(ctx context.Context, name string, call *mcpserver.Cal
 	if err != nil {
 		return nil, failure(api.Usage, "%v", err)
 	}
-	events, err := m.app.Run(ctx, m.restrained(), api.RunRequest{Skill: name, Params: params, NoInput: m.noInput, By: servedClient(call.Client)})
+	c := m.callerFor(call.Client)
+	by, policy := servedTerms(c)
+	events, err := m.app.Run(ctx, c, api.RunRequest{Skill: name, Params: params, NoInput: policy.NoInput, By: by})
 	if err != nil {
 		return nil, err
 	}
@@ -137,16 +118,18 @@ func servedArguments(s *skill.Skill, arguments json.RawMessage) (map[string]stri
 	return params, nil
 }
 
-// servedClient says who wants a run. The name is the client's own choice, so it cannot pass for anything else.
-func servedClient(name string) string {
-	name = tools.Brief(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || unicode.Is(unicode.Quotation_Mark, r) {
-			return ' '
+// callLeo calls one of Leo's tools, and tells the client of an approval that is asked in its name meanwhile.
+func (m *servedSkills) callLeo(ctx context.Context, t LeoTool, call *mcpserver.Call) mcpserver.Result {
+	c := m.callerFor(call.Client)
+	by, _ := servedTerms(c)
+	defer m.app.events.tap(func(e api.Event) {
+		switch {
+		case e.Approval == nil || e.Approval.By != by || e.Approval.Kind != string(safety.AskTool):
+		case e.Kind == api.Asked:
+			call.Progress(0, 0, awaitingApproval+e.Approval.Title)
+		default:
+			call.Progress(0, 0, "Working")
 		}
-		return r
-	}, name), maxClientName)
-	if name == "" {
-		return "An MCP client"
-	}
-	return `The MCP client "` + name + `"`
+	})()
+	return mcpserver.Result{Text: []string{t.Call(ctx, c, call.Arguments)}}
 }

@@ -34,6 +34,11 @@ func (m *servedSkills) offer() (*mcpserver.Offer, error) {
 	}
 	m.stamp = stamp
 	offer, taken := &mcpserver.Offer{}, map[string]bool{}
+	for _, t := range m.app.LeoTools() {
+		taken[t.Name] = true
+		offer.Tools = append(offer.Tools, mcpserver.Tool{Name: t.Name, Description: t.Description, Schema: t.Schema, ReadOnly: t.ReadOnly, Destructive: !t.ReadOnly,
+			Call: func(ctx context.Context, call *mcpserver.Call) mcpserver.Result { return m.callLeo(ctx, t, call) }})
+	}
 	var displaced []*skill.Skill
 	add := func(name string, s *skill.Skill) {
 		taken[name], offer.Tools = true, append(offer.Tools, m.tool(name, s))

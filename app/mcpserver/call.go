@@ -60,7 +60,7 @@ func begin(ctx context.Context, req mcp.CallToolRequest) (c *Call, end func()) {
 	return c, func() { close(ended); beating.Wait() }
 }
 
-// Progress says what the call is doing, with done of total parts behind it. A total of 0 is unknown.
+// Progress says what the call is doing, with done of total parts behind it. A total of 0 is unknown. It does not block.
 func (c *Call) Progress(done, total int, message string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -176,3 +176,28 @@ func TestServedSessionsEnd(t *testing.T) {
 	}
 	o.holds(fmt.Sprint(g.cmd.Stderr), "the app went away")
 }
+
+func TestServedLeoTools(t *testing.T) {
+	o := newOwner(t)
+	o.write("leo_apply_edit", "skill.yaml", pressing("Book"))
+	o.write("skill_leo_apply_edit", "skill.yaml", pressing("Book"))
+	o.env = append(o.env, "LEAP_LEO_WRITE_MODE=enabled")
+	g := o.serve("editor")
+	tools := g.tools()
+	o.holds(tools["leo_apply_edit"], "target_file", `"readOnlyHint":false`)
+	o.holds(tools["ask_leo_result"], "job_id", `"readOnlyHint":true,"destructiveHint":false`)
+	o.holds(tools["skill_leo_apply_edit"], `"title":"skill_leo_apply_edit"`)
+	o.holds(tools["skill_skill_leo_apply_edit"], `"title":"leo_apply_edit"`)
+
+	project := t.TempDir()
+	file := filepath.Join(project, "notes.txt")
+	o.must(os.WriteFile(filepath.Join(project, "go.mod"), nil, 0o600))
+	o.must(os.WriteFile(file, []byte("one\n"), 0o600))
+	for _, c := range [][2]string{{"disabled", "one\n"}, {"enabled", "two\n"}} {
+		o.leap("config", "set", "leo.write_mode", c[0])
+		reply := g.reply(g.call("leo_apply_edit", fmt.Sprintf(`{"target_file":%q,"find":"one","replace":"two"}`, file)))
+		if got, _ := os.ReadFile(file); string(got) != c[1] || strings.Contains(reply, "isError") {
+			t.Errorf("with writes %s the file holds %q: %s", c[0], got, reply)
+		}
+	}
+}

@@ -110,7 +110,7 @@ func (t *turn) asker(by string) func(context.Context, safety.Request, bool) (saf
 // surroundings is the part of the system prompt that every agent of the turn has.
 func (t *turn) surroundings() string {
 	var b strings.Builder
-	system := map[string]string{"darwin": "macOS", "linux": "Linux"}[runtime.GOOS]
+	system := map[string]string{"darwin": "macOS (bash 3.2, BSD tools)", "linux": "Linux"}[runtime.GOOS]
 	fmt.Fprintf(&b, "%s\nThis is %s, on %s. The working folder is %s.\n", prompts.Agent, system, time.Now().Format("Monday 2006-01-02"), t.chat.dir)
 	fmt.Fprintf(&b, "Reply in %s.\n", cmp.Or(t.cfg.String(config.Language), "the language of the request"))
 	if t.mode == policy.Plan {

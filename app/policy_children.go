@@ -56,8 +56,8 @@ func (a *App) FromAgent(pid int) bool {
 	a.children.mu.Lock()
 	none := len(a.children.list) == 0
 	a.children.mu.Unlock()
-	if none {
-		return false
+	if none || pid <= 0 { // a Mac does not name a peer that has hung up
+		return !none
 	}
 	for step := range maxAncestors {
 		if pid == os.Getpid() || pid <= 1 && step > 0 {

@@ -26,22 +26,26 @@ type session struct {
 	last   time.Time // of the latest output
 }
 
+// openPty makes our end non-blocking, so that it heeds Close and deadlines. A Mac refuses that until the other end is open.
 func openPty() (ours, theirs *os.File, err error) {
-	if ours, err = os.OpenFile("/dev/ptmx", os.O_RDWR|syscall.O_NOCTTY, 0); err != nil {
+	fd, err := unix.Open("/dev/ptmx", unix.O_RDWR|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
 		return nil, nil, err
 	}
-	var name string
-	raw, err := ours.SyscallConn() // Fd would make it blocking, and so deaf to Close and deadlines
-	if err == nil {
-		_ = raw.Control(func(fd uintptr) { name, err = unlockPty(int(fd)) }) // it fails only on a closed file
-	}
+	name, err := unlockPty(fd)
 	if err == nil {
 		theirs, err = os.OpenFile(name, os.O_RDWR|syscall.O_NOCTTY, 0)
 	}
+	if err == nil {
+		if err = unix.SetNonblock(fd, true); err != nil {
+			theirs.Close()
+		}
+	}
 	if err != nil {
-		ours.Close()
+		unix.Close(fd)
 		return nil, nil, err
 	}
+	ours = os.NewFile(uintptr(fd), "/dev/ptmx")
 	_ = unix.IoctlSetWinsize(int(theirs.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Row: 50, Col: 200}) // programs assume a size if there is none
 	return ours, theirs, nil
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -137,6 +138,9 @@ func (b bench) run(ctx context.Context, j job, also io.Writer) (ending, error) {
 		return end, ctx.Err()
 	case limited.Err() != nil:
 		end.cut, end.status = true, fmt.Sprintf("killed at the time limit of %d s", j.seconds)
+	}
+	if !end.ok && runtime.GOOS == "darwin" && strings.Contains(end.output, "Operation not permitted") {
+		end.status += "; commands do not get Leap's permissions, so macOS may be keeping them out of Documents, Desktop, Downloads or iCloud Drive: the person can move the work elsewhere"
 	}
 	return end, nil
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -90,6 +91,7 @@ func (b bench) walk(ctx context.Context, s scope, root string) (*tree, error) {
 	}
 	global := filepath.Join(cmp.Or(b.Getenv("XDG_CONFIG_HOME"), b.Abs("~/.config")), "git/ignore")
 	shown := b.Rel(given)
+	home, _ := write.Resolve(b.Abs("~")) // if there is none, nothing is in it
 	var visit func(dir, prefix string, rs rules)
 	visit = func(dir, prefix string, rs rules) {
 		entries, err := os.ReadDir(dir)
@@ -109,6 +111,8 @@ func (b bench) walk(ctx context.Context, s scope, root string) (*tree, error) {
 			case !e.IsDir() && (!link && !e.Type().IsRegular() || !s.matches(below)):
 			case rs.ignore(path, e.IsDir()):
 			case b.protected(path), given != root && b.protected(filepath.Join(given, below)):
+				t.protected.Add(1)
+			case dir == home && slices.Contains([]string{"Library", "Pictures", "Music", "Movies", ".Trash"}, e.Name()): // entering them has a Mac ask the person
 				t.protected.Add(1)
 			case e.IsDir():
 				visit(path, below+"/", rs)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -157,6 +158,9 @@ func (e *Endpoint) explain(f *failure, note string) *Error {
 		what, todo = "is limiting requests", "try again later, or set llm.fallback_model"
 	case Unavailable:
 		what, todo = "is unavailable", "check that it is running and can be reached, and try again"
+		if runtime.GOOS == "darwin" && strings.Contains(f.said, "no route to host") {
+			todo = "allow Leap under Privacy & Security > Local Network, and try again"
+		}
 	case Cut:
 		what, todo = "broke off its reply", "try again"
 	case Stalled:

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/leap-app/leap/app/api"
@@ -44,7 +46,15 @@ func loginPath(command func(argv ...string) *exec.Cmd) string {
 	if shell == "" {
 		return os.Getenv("PATH")
 	}
-	cmd := command(shell, "-l", "-c", "/usr/bin/env") // which means the same in every shell
+	// Version managers put themselves in .zshrc, which only an interactive shell reads.
+	if path := shellPath(command(shell, "-l", "-i", "-c", "/usr/bin/env")); path != "" { // env means the same in every shell
+		return path
+	}
+	return cmp.Or(shellPath(command(shell, "-l", "-c", "/usr/bin/env")), os.Getenv("PATH"))
+}
+
+func shellPath(cmd *exec.Cmd) string {
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so that it takes no terminal of ours
 	var out strings.Builder
 	cmd.Stdout, cmd.WaitDelay = &out, time.Second
 	if cmd.Start() == nil {
@@ -58,7 +68,7 @@ func loginPath(command func(argv ...string) *exec.Cmd) string {
 			return path
 		}
 	}
-	return os.Getenv("PATH")
+	return ""
 }
 
 // Caller implements shell.System.

@@ -92,7 +92,7 @@ func denied(path string, homes, guarded []string) string {
 		return "it is in " + guarded[i]
 	}
 	parts := strings.Split(path, "/")
-	system := []string{"/etc", "/usr", "/bin", "/sbin", "/var", "/System", "/Library", "/lib", "/lib32", "/lib64", "/boot", "/dev", "/proc", "/sys", "/run"}
+	system := []string{"/etc", "/usr", "/bin", "/sbin", "/var", "/System", "/Library", "/lib", "/lib32", "/lib64", "/boot", "/dev", "/proc", "/sys", "/run", "/.vol", "/.nofollow", "/.resolve"}
 	// A Mac's temporary folder is /var/folders/xx/yyyy/T.
 	exempt := in("/var/tmp") || in("/var/home") || in("/run/media") || in("/var/folders") && len(parts) > 6 && parts[5] == "t"
 	switch i := slices.IndexFunc(system, in); {

@@ -14,7 +14,7 @@ import (
 func headlessFlags() []string {
 	flags := strings.Fields("--headless=new --no-first-run --no-default-browser-check --disable-background-networking --disable-component-update " +
 		"--disable-sync --disable-extensions --disable-default-apps --disable-breakpad --disable-domain-reliability --no-pings --disable-gpu " +
-		"--disable-features=OptimizationHints,MediaRouter,NetworkTimeServiceQuerying,AutofillServerCommunication " +
+		"--disable-features=MacAppCodeSignClone,OptimizationHints,MediaRouter,NetworkTimeServiceQuerying,AutofillServerCommunication " +
 		"--mute-audio --use-mock-keychain --password-store=basic --window-size=1280,1000")
 	if os.Geteuid() == 0 {
 		flags = append(flags, "--no-sandbox") // Chromium's sandbox refuses root

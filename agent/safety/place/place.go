@@ -7,6 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Map knows the places of one person and one workspace. The zero value knows those that are the same for everybody.
@@ -59,6 +63,9 @@ func resolve(path string, links int) string {
 // Fold spells a path so that two spellings of one place on a Mac are equal.
 func Fold(path string) string {
 	path = strings.ToLower(strings.ToUpper(filepath.Clean(path)))
+	if strings.ContainsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf }) { // to APFS, ß is ss
+		path = norm.NFD.String(cases.Fold().String(norm.NFD.String(path)))
+	}
 	for _, alias := range []string{"/system/volumes/data", "/private"} {
 		if strings.HasPrefix(path, alias+"/") {
 			path = path[len(alias):]
@@ -99,6 +106,7 @@ func (m Map) Named(path string) Kind {
 	runtime, _, _ = strings.Cut(runtime, "/")
 	switch {
 	case underAny(path, m.own...), name == "leap.sock", name == ".leap", inTemp && strings.Trim(runtime, "0123456789") == "",
+		underAny(path, "/.vol", "/.nofollow", "/.resolve"), // on a Mac these lead to any file
 		strings.Contains(path, "/.leap/permissions"), strings.Contains(path, "/.leap/profiles"), strings.HasSuffix(path, "/.leap/config.yaml"):
 		return Own
 	case credential(path, name):
@@ -143,7 +151,7 @@ func (m Map) Holds(dir string) Kind {
 	kind := Plain
 	for _, dir := range forms(dir) {
 		holds := func(path string) bool { return under(path, dir) }
-		if slices.ContainsFunc(m.own, holds) {
+		if slices.ContainsFunc(m.own, holds) || holds("/system/volumes/data") {
 			return Own
 		}
 		if slices.ContainsFunc(m.homes, func(h string) bool { return holds(h+"/.config") || holds(h+"/library") }) || under(dir, "/proc") {

@@ -93,7 +93,7 @@ func (c *classifier) script(text string) {
 	}
 	var stmts []*syntax.Stmt // a here-document is filled in only after its statement has been given
 	failed := false
-	for s, err := range syntax.NewParser().StmtsSeq(strings.NewReader(strings.ReplaceAll(text, unknown, "${unknown}"))) {
+	for s, err := range syntax.NewParser(syntax.KeepComments(true)).StmtsSeq(strings.NewReader(strings.ReplaceAll(text, unknown, "${unknown}"))) {
 		if failed = failed || err != nil; !failed {
 			stmts = append(stmts, s)
 		}

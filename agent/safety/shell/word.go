@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -221,12 +222,14 @@ func (c *classifier) piece(part syntax.WordPart) (text string) {
 		c.arithmetic(part.X)
 		return number
 	case *syntax.CmdSubst:
+		c.oldBash(part)
 		c.apart(func() { c.stmts(part.Stmts) })
 		if len(part.Stmts) != 1 {
 			return unknown
 		}
 		return c.output(part.Stmts[0])
 	case *syntax.ProcSubst:
+		c.oldBash(part)
 		input := c.input
 		c.input = word{text: unknown}
 		c.apart(func() { c.stmts(part.Stmts) })
@@ -235,6 +238,29 @@ func (c *classifier) piece(part syntax.WordPart) (text string) {
 	}
 	c.aside(Destructive, "it uses syntax that is not understood")
 	return unknown
+}
+
+// oldBash asks about a substitution that a Mac's bash 3.2 may end elsewhere, since it only counts brackets and quotes.
+func (c *classifier) oldBash(substitution syntax.Node) {
+	const counted = "()'\"`"
+	differs := false
+	syntax.Walk(substitution, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.CaseClause:
+			differs = true
+		case *syntax.Comment:
+			differs = differs || strings.ContainsAny(n.Text, counted)
+		case *syntax.Redirect:
+			differs = differs || n.Hdoc != nil && slices.ContainsFunc(n.Hdoc.Parts, func(part syntax.WordPart) bool {
+				text, plain := part.(*syntax.Lit)
+				return plain && strings.ContainsAny(text.Value, counted)
+			})
+		}
+		return !differs
+	})
+	if differs {
+		c.aside(Destructive, "an old bash would read its substitution another way")
+	}
 }
 
 // output says what the statement that has just been judged prints.

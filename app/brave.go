@@ -29,8 +29,9 @@ func (a *App) browser(c api.Caller, cfg config.Config) brave.Browser {
 	w := a.workspace(c, "/") // the browser may outlive the caller's folder
 	b := brave.Browser{Workspace: w, Path: cfg.String(config.BravePath), Pages: a.opts.Profile.Path(bravePages),
 		Port: cfg.Number(config.BravePort), Profile: cmp.Or(w.Getenv("BRAVE_PROFILE"), cfg.String(config.BraveProfile))}
+	by, policy := servedTerms(c)
 	b.Agree = func(ctx context.Context, restart bool) error {
-		req := safety.Request{Kind: safety.AskTool, By: "a request to Brave Leo", Answers: []safety.Answer{safety.Allow, safety.Deny},
+		req := safety.Request{Kind: safety.AskTool, By: cmp.Or(by, "a request to Brave Leo"), Answers: []safety.Answer{safety.Allow, safety.Deny},
 			Title: fmt.Sprintf("Start Brave with its debugging port %d open", b.Port),
 			Why:   "until Brave quits, any program on this computer can use that port to read and control every tab, with your cookies and signed-in sites",
 			Details: []string{"Profile: " + b.Profile, "Browser: " + cmp.Or(b.Path, "Brave, from the usual places"),
@@ -39,7 +40,7 @@ func (a *App) browser(c api.Caller, cfg config.Config) brave.Browser {
 			req.Title = fmt.Sprintf("Quit Brave, and start it again with its debugging port %d open", b.Port)
 			req.Details = append(req.Details, "Your tabs are reopened. Private windows, downloads and unsent forms may be lost.")
 		}
-		d, err := a.gate.Ask(ctx, req, safety.Policy{}, cfg.Duration(config.ApprovalTimeout))
+		d, err := a.gate.Ask(ctx, req, policy, cfg.Duration(config.ApprovalTimeout))
 		if err == nil && d.Answer != safety.Allow {
 			return failure(api.Failed, "Brave's debugging port is closed, and opening it was not allowed (denied by %s); ask again and allow it, or start Brave yourself with --remote-debugging-port=%d", d.By, b.Port)
 		}

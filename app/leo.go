@@ -116,7 +116,7 @@ func (a *App) leoAnswerer(c api.Caller, cfg config.Config) (leo.Answerer, error)
 // leoKept returns the variables that a job needs after a restart and that hold no
 // secret, and the names of the others if the model cannot be reached without them.
 func (a *App) leoKept(c api.Caller, cfg config.Config, redactor *secret.Redactor) (kept leo.Caller, keys []string) {
-	needed := []string{leoWriteMode, managedPermissions, "HOME", "TMPDIR", "PATH", "BRAVE_PROFILE", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR",
+	needed := []string{leoWriteMode, servedBy, servedNoInput, managedPermissions, "HOME", "TMPDIR", "PATH", "BRAVE_PROFILE", "DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR",
 		"OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
 	for _, s := range config.Catalogue() {
 		needed = append(needed, s.Key.Variable())

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -200,4 +201,25 @@ func TestServedLeoTools(t *testing.T) {
 			t.Errorf("with writes %s the file holds %q: %s", c[0], got, reply)
 		}
 	}
+}
+
+func TestServedBraveIsAskedForInTheClientsName(t *testing.T) {
+	o := newOwner(t)
+	program := filepath.Join(t.TempDir(), "brave")
+	o.must(os.WriteFile(program, []byte("#!/bin/sh\nexit 1\n"), 0o700))
+	unused, err := net.Listen("tcp", "127.0.0.1:0")
+	o.must(err)
+	o.must(unused.Close())
+	o.env = append(o.env, "LEAP_LEO_ANSWERER=brave", "LEAP_BRAVE_PATH="+program, fmt.Sprint("LEAP_BRAVE_PORT=", unused.Addr().(*net.TCPAddr).Port))
+	arguments := fmt.Sprintf(`{"target_file":%q,"goal":"say hello"}`, filepath.Join(t.TempDir(), "hello.txt"))
+	quiet := o.serve("quiet", "--no-input")
+	o.holds(quiet.reply(quiet.call("leo_next_instruction", arguments)), "denied by --no-input")
+
+	g := o.serve("planner")
+	id := g.call("leo_next_instruction", arguments)
+	o.holds(g.await("leap approvals"), "Start Brave")
+	asked := o.approvals(1)[0]
+	o.holds(asked.By, `The MCP client "planner"`)
+	o.leap("approvals", "answer", asked.ID, "deny")
+	o.holds(g.reply(id), "not allowed")
 }

@@ -16,11 +16,22 @@ import (
 // maxArchive is the most bytes of a zip file that Import opens.
 const maxArchive = 16 << 20
 
-// Export writes a skill to a new folder or, if dest ends in .zip, a new zip file.
+// Export writes a skill as an Agent Skill to a new folder or, if dest ends in .zip, a new
+// zip file. That format wants a folder and its skill to have one name, so SKILL.md takes
+// the folder's if it can. Import gives the skill its own name back.
 func (s *Skill) Export(dest string) error {
 	files, err := s.Files()
 	if err != nil {
 		return err
+	}
+	folder := filepath.Base(dest)
+	if AgentName(folder) != folder {
+		folder = AgentName(s.Name)
+	}
+	if files[proseFile], err = s.portable(folder); err != nil {
+		return err
+	} else if len(files[proseFile]) > MaxFile {
+		return tooLarge(proseFile)
 	}
 	if entries, err := os.ReadDir(dest); err == nil && len(entries) == 0 {
 		_ = os.Remove(dest) // an empty folder is as good as none
@@ -37,7 +48,7 @@ func (s *Skill) Export(dest string) error {
 	var b bytes.Buffer
 	zw := zip.NewWriter(&b)
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		w, err := zw.Create(s.Name + "/" + name)
+		w, err := zw.Create(folder + "/" + name)
 		if err == nil {
 			_, err = w.Write(files[name])
 		}
@@ -56,6 +67,14 @@ func (s *Skill) Export(dest string) error {
 
 // Import reads a skill from a folder, one of the files in it, or a zip file.
 func Import(src string) (*Skill, error) {
+	s, err := unpack(src)
+	if err != nil || s.Prose == "" {
+		return s, err
+	}
+	return s.restored()
+}
+
+func unpack(src string) (*Skill, error) {
 	info, err := os.Stat(src)
 	switch {
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/app/api"
+	"github.com/leap-app/leap/app/migrate"
 )
 
 // load reads a skill whose name comes from outside.
@@ -146,15 +147,15 @@ func (a *App) replace(s *skill.Skill, taught func(parameter string) bool, why st
 	return saved, err
 }
 
-// ImportSkill adds a skill from a folder or a zip file.
+// ImportSkill adds a skill from a folder, a zip file or one of LeapFlow's JSON files.
 func (a *App) ImportSkill(c api.Caller, t api.Transfer) (api.Skill, error) {
 	if err := skill.CheckName(t.Name); t.Name != "" && err != nil {
 		return api.Skill{}, failure(api.Usage, "%v", err)
 	}
 	path := resolve(c, t.Path)
-	s, err := skill.Import(path)
+	s, err := migrate.ImportSkill(path, t.Name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return api.Skill{}, failure(api.NotFound, "%s does not exist; give a skill's folder or zip file", path)
+		return api.Skill{}, failure(api.NotFound, "%s does not exist; give a skill's folder, zip file or JSON file", path)
 	} else if err != nil {
 		return api.Skill{}, fmt.Errorf("cannot import %s: %w", path, err)
 	}
@@ -168,7 +169,7 @@ func (a *App) ExportSkill(c api.Caller, t api.Transfer) (api.Transfer, error) {
 	if err != nil {
 		return t, err
 	}
-	t.Path = resolve(c, cmp.Or(t.Path, t.Name))
+	t.Path = resolve(c, cmp.Or(t.Path, skill.AgentName(t.Name)))
 	return t, s.Export(t.Path)
 }
 

@@ -19,10 +19,19 @@ type Profile struct {
 	Name string
 }
 
-// ProfileFromEnv returns the profile that $LEAP_HOME and $LEAP_PROFILE name.
+// adoptedFile marks a profile as one that $LEAPFLOW_PROFILE may choose.
+const adoptedFile = "from-leapflow"
+
+func isProfileName(name string) bool {
+	return regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,63}$`).MatchString(name)
+}
+
+// ProfileFromEnv returns the profile that $LEAP_HOME and $LEAP_PROFILE name. Without the
+// latter, $LEAPFLOW_PROFILE counts if there is no default profile for it to hide, or if
+// the one that it names has been adopted.
 func ProfileFromEnv() (Profile, error) {
 	p := Profile{Home: os.Getenv("LEAP_HOME"), Name: cmp.Or(os.Getenv("LEAP_PROFILE"), "default")}
-	if !regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,63}$`).MatchString(p.Name) {
+	if !isProfileName(p.Name) {
 		return p, &Error{Code: Usage, Message: fmt.Sprintf("LEAP_PROFILE=%q is not a profile's name; use letters, digits, - and _", p.Name)}
 	}
 	if p.Home == "" {
@@ -34,7 +43,21 @@ func ProfileFromEnv() (Profile, error) {
 	}
 	var err error
 	p.Home, err = filepath.Abs(p.Home)
+	if named := (Profile{p.Home, os.Getenv("LEAPFLOW_PROFILE")}); named.Name != "" && os.Getenv("LEAP_PROFILE") == "" && isProfileName(named.Name) {
+		_, noDefault := os.Stat(p.Path())
+		if _, unadopted := os.Stat(named.Path(adoptedFile)); unadopted == nil || os.IsNotExist(noDefault) {
+			p = named
+		}
+	}
 	return p, err
+}
+
+// Adopt lets $LEAPFLOW_PROFILE choose the profile from now on. Its folder must exist.
+func (p Profile) Adopt() error {
+	if _, err := os.Stat(p.Path(adoptedFile)); err == nil || p.Name == "default" {
+		return nil
+	}
+	return os.WriteFile(p.Path(adoptedFile), nil, 0o600)
 }
 
 // Path returns a path within the profile's folder.

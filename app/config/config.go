@@ -1,12 +1,13 @@
 // Package config reads and writes Leap's settings.
 //
 // A setting comes from the last layer that has it: the default, the user's file,
-// the profile's file, then the environment. The files are read on every Load, so
-// a change takes effect without a restart.
+// the profile's file, LeapFlow's variables, then Leap's own. The files are read on
+// every Load, so a change takes effect without a restart.
 package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -44,13 +45,31 @@ type Files struct{ User, Profile string }
 type Value struct {
 	Value  any // a string, a bool or a []string
 	Source string
+	secret string // a key given in the environment, for which Value only names the variable
+}
+
+// secretValue is a setting of type Secret from a variable, which may hold the secret itself.
+func secretValue(variable, text string) Value {
+	if strings.HasPrefix(text, "secret://") {
+		return Value{Value: text, Source: FromEnvironment}
+	}
+	return Value{Value: "$" + variable, Source: FromEnvironment, secret: text}
+}
+
+func lookupEnv(env []string, name string) string {
+	for _, kv := range slices.Backward(env) {
+		if text, ok := strings.CutPrefix(kv, name+"="); ok && text != "" {
+			return text
+		}
+	}
+	return ""
 }
 
 // Config has a Value for every key.
 type Config map[Key]Value
 
-// String returns a setting of type Text or Secret.
-func (c Config) String(k Key) string { return c[k].Value.(string) }
+// String returns a setting of type Text or Secret. The latter is a reference or, from the environment, perhaps the secret itself.
+func (c Config) String(k Key) string { return cmp.Or(c[k].secret, c[k].Value.(string)) }
 
 // Bool returns a setting of type Boolean.
 func (c Config) Bool(k Key) bool { return c[k].Value.(bool) }
@@ -69,7 +88,7 @@ func (f Files) Load(env []string) (Config, error) {
 	c := Config{}
 	for _, s := range Catalogue() {
 		v, _ := s.Parse(s.Default)
-		c[s.Key] = Value{v, FromDefault}
+		c[s.Key] = Value{Value: v, Source: FromDefault}
 	}
 	for _, layer := range [][2]string{{FromUser, f.User}, {FromProfile, f.Profile}} {
 		doc, err := read(layer[1])
@@ -80,15 +99,18 @@ func (f Files) Load(env []string) (Config, error) {
 			return nil, fmt.Errorf("%s: %v", layer[1], err)
 		}
 	}
+	c.takeLeapFlow(env)
 	for _, s := range Catalogue() {
-		for _, kv := range env {
-			if text, ok := strings.CutPrefix(kv, s.Key.Variable()+"="); ok && text != "" {
-				v, err := s.Parse(text)
-				if err != nil {
-					return nil, fmt.Errorf("$%s: %v", s.Key.Variable(), err)
-				}
-				c[s.Key] = Value{v, FromEnvironment}
+		switch text := lookupEnv(env, s.Key.Variable()); {
+		case text == "":
+		case s.Type == Secret:
+			c[s.Key] = secretValue(s.Key.Variable(), strings.TrimSpace(text))
+		default:
+			v, err := s.Parse(text)
+			if err != nil {
+				return nil, fmt.Errorf("$%s: %v", s.Key.Variable(), err)
 			}
+			c[s.Key] = Value{Value: v, Source: FromEnvironment}
 		}
 	}
 	return c, nil
@@ -175,7 +197,7 @@ func (c Config) takeValue(key Key, node *yaml.Node, source string) error {
 	default:
 		err = fmt.Errorf("%s takes a %s", key, s.Type)
 	}
-	c[key] = Value{v, source}
+	c[key] = Value{Value: v, Source: source}
 	return err
 }
 

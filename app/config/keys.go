@@ -234,7 +234,10 @@ func Lookup(key Key) (Spec, error) {
 		}
 	}
 	hint := "`leap config keys` lists them all"
-	if alike != nil {
+	ownGroup := slices.ContainsFunc(alike, func(other string) bool { return strings.HasPrefix(other, group+".") })
+	if former, known := FromLeapFlow(LeapFlowVariable(string(key))); known && name != "" && !ownGroup || former.Name != "" {
+		hint = "it is LeapFlow's: " + former.Advice()
+	} else if alike != nil {
 		hint = "did you mean " + strings.Join(alike, ", ") + "? " + hint
 	}
 	return Spec{}, invalid{fmt.Errorf("unknown key %q; %s", key, hint)}

@@ -244,5 +244,6 @@ func routes(a *app.App, quit func()) http.Handler {
 	agentRoutes(mux, a)
 	mcpRoutes(mux, a)
 	serveRoutes(mux, a)
+	migrateRoutes(mux, a)
 	return mux
 }

@@ -110,7 +110,7 @@ func (c *cli) root() *cobra.Command {
 		c.teachCommand(), c.runCommand(), c.stopCommand(), c.approvalsCommand(), c.skillsCommand(), c.relearnCommand(),
 		c.worldCommand(), c.recordCommand(), c.historyCommand(), c.routinesCommand(), c.copilotCommand(), c.openCommand(), c.hintCommand(),
 		c.conversationsCommand(), c.safetyCommand(), c.mcpCommand(),
-		c.statusCommand(), c.daemonCommand(), c.configCommand(), c.doctorCommand(), c.hostCommand(), c.mockCommand(), c.shellInitCommand(), c.shellHookCommand())
+		c.statusCommand(), c.daemonCommand(), c.configCommand(), c.migrateCommand(), c.doctorCommand(), c.hostCommand(), c.mockCommand(), c.shellInitCommand(), c.shellHookCommand())
 	root.Example = `  leap teach "book a ticket"          do the task, then press Ctrl-C here
   leap run book a ticket --param name="Ann Lee"
   leap                                talk to the agent, once a model is set up
@@ -123,6 +123,7 @@ func (c *cli) root() *cobra.Command {
 	flags.BoolVarP(&c.yes, "yes", "y", false, "approve this one run or turn, and skip its notice")
 	flags.BoolVar(&c.yes, "auto", false, "the same as --yes")
 	flags.BoolVar(&c.mock, "mock-host", false, "use the practice desktop inside Leap, not the real one")
+	c.acceptLeapFlow(root)
 	return root
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"time"
 
@@ -39,6 +40,11 @@ func (c *cli) start(mockOnly bool) (api.Status, error) {
 	}
 	if err := c.Launcher.Start(c.ctx, c.profile, mockOnly); err != nil {
 		return api.Status{}, err
+	}
+	if os.Getenv("LEAP_PROFILE") == "" { // so LEAPFLOW_PROFILE goes on choosing it once there is a default profile
+		if err := c.profile.Adopt(); err != nil {
+			return api.Status{}, err
+		}
 	}
 	return c.status()
 }

@@ -18,16 +18,18 @@ func (c *cli) modelCommand() *cobra.Command {
 		{"provider", "llm.provider", "the `KIND` of API: openai, anthropic or auto"},
 		{"aux-model", "llm.aux_model", "the `NAME` of a cheaper model, for summaries"},
 		{"context-length", "llm.context_length", "how many `TOKENS` the model takes"},
+		{"max-retries", "llm.max_retries", "how many `TIMES` a failed request is tried again"},
 		{"language", "llm.language", "the `LANGUAGE` of replies"},
 		{"api-key", "llm.api_key", "the `KEY`, which goes to the vault; --ask-api-key keeps it out of your shell's history"},
 	}
 	var askKey bool
+	var scope string
 	var set *cobra.Command
 	set = c.online("set", "Choose the model", cobra.NoArgs, func([]string) error {
 		var changes []api.SettingChange
 		for _, f := range flagsFor {
 			if flag := set.Flags().Lookup(f[0]); flag.Changed {
-				changes = append(changes, api.SettingChange{Key: f[1], Value: flag.Value.String()})
+				changes = append(changes, api.SettingChange{Key: f[1], Value: flag.Value.String(), Scope: scope})
 			}
 		}
 		if changes == nil && !askKey {
@@ -39,7 +41,7 @@ func (c *cli) modelCommand() *cobra.Command {
 			}
 		}
 		if askKey {
-			return c.setModelKey(nil)
+			return c.setModelKey(nil, scope)
 		}
 		return c.showModel(nil)
 	})
@@ -47,12 +49,14 @@ func (c *cli) modelCommand() *cobra.Command {
 		set.Flags().String(f[0], "", f[2])
 	}
 	set.Flags().BoolVar(&askKey, "ask-api-key", false, "ask for the key")
-	return group("llm", "Set up the agent's model", set,
-		c.online("key [KEY]", "Store the API key in the vault; without KEY it is asked for, or read from a pipe", cobra.MaximumNArgs(1), c.setModelKey),
+	key := c.online("key [KEY]", "Store the API key in the vault; without KEY it is asked for, or read from a pipe", cobra.MaximumNArgs(1),
+		func(args []string) error { return c.setModelKey(args, scope) })
+	scopeFlag(&scope, set, key)
+	return group("llm", "Set up the agent's model", set, key,
 		c.online("show", "Show the model's settings", cobra.NoArgs, c.showModel))
 }
 
-func (c *cli) setModelKey(args []string) (err error) {
+func (c *cli) setModelKey(args []string, scope string) (err error) {
 	key := strings.Join(args, "")
 	if len(args) == 0 && c.noInput && c.interactive() {
 		return usage("--no-input cannot ask for the key; give it through a pipe")
@@ -61,7 +65,7 @@ func (c *cli) setModelKey(args []string) (err error) {
 			return err
 		}
 	}
-	if _, err := c.client.SetSetting(c.ctx, api.SettingChange{Key: "llm.api_key", Value: strings.TrimSpace(key)}); err != nil {
+	if _, err := c.client.SetSetting(c.ctx, api.SettingChange{Key: "llm.api_key", Value: strings.TrimSpace(key), Scope: scope}); err != nil {
 		return err
 	}
 	return c.showModel(nil)

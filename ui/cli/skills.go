@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -46,25 +48,31 @@ func (c *cli) skillsCommand() *cobra.Command {
 		return cmd
 	}
 	var transfer api.Transfer
-	export := named("export", "Write a skill to a new folder or .zip file", func(name string) error {
-		transfer.Name = name
+	export := named("export", "Write a skill, as an Agent Skill, to a new folder or .zip file", func(name string) error {
+		if transfer.Name = name; strings.EqualFold(filepath.Ext(transfer.Path), ".json") {
+			return usage("export to JSON is LeapFlow's: Leap writes a folder, or a file that ends in .zip")
+		}
 		written, err := c.client.ExportSkill(c.ctx, transfer)
 		if err == nil {
 			c.show(written, func(w io.Writer) {
 				fmt.Fprintf(w, "Wrote %s. It holds the demonstrated values, and no secrets.\n", written.Path)
 			})
+			if folder := filepath.Base(written.Path); !regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$|(?i)\.zip$`).MatchString(folder) {
+				c.warn("for other agents, rename the folder " + folder + " to the name in its SKILL.md")
+			}
 		}
 		return err
 	})
 	export.Flags().StringVarP(&transfer.Path, "output", "o", "", "the `PATH` to write (default: a folder named after the skill)")
-	add := c.online("import PATH", "Add a skill from a folder or .zip file; it starts with no trust", cobra.ExactArgs(1), func(args []string) error {
+	add := c.online("import PATH", "Add a skill from a folder, a .zip file or LeapFlow's JSON; it starts with no trust", cobra.ExactArgs(1), func(args []string) error {
 		transfer.Path = args[0]
 		return c.showSkill(c.client.ImportSkill(c.ctx, transfer))
 	})
 	add.ValidArgsFunction = nil
 	add.Flags().StringVar(&transfer.Name, "name", "", "import it under this `NAME`")
-	cmd := group("skills", "List, inspect, share and remove skills",
-		c.online("list", "List the skills", cobra.NoArgs, c.listSkills),
+	var limit int
+	list := c.online("list", "List the skills", cobra.NoArgs, func([]string) error { return c.listSkills(limit) })
+	cmd := group("skills", "List, inspect, share and remove skills", list,
 		named("show", "Show a skill's steps, parameters and trust", func(name string) error { return c.showSkill(c.client.Skill(c.ctx, name)) }),
 		export, add,
 		named("disable", "Keep a skill from running", func(name string) error { return c.done(c.client.DisableSkill(c.ctx, name), "Disabled %s.", name) }),
@@ -72,13 +80,25 @@ func (c *cli) skillsCommand() *cobra.Command {
 		named("delete", "Remove a skill, with its versions, trust and secrets", func(name string) error { return c.done(c.client.DeleteSkill(c.ctx, name), "Deleted %s.", name) }),
 		c.auditCommand(), c.sessionsCommand())
 	cmd.AddCommand(c.versionCommands()...)
+	for _, cmd := range []*cobra.Command{cmd, list} {
+		cmd.Flags().IntVar(&limit, "limit", 0, "list at most `N` (default: all)")
+	}
+	asGroup := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return list.RunE(cmd, args)
+		}
+		return asGroup(cmd, args)
+	}
 	return cmd
 }
 
-func (c *cli) listSkills([]string) error {
+func (c *cli) listSkills(limit int) error {
 	skills, err := c.client.Skills(c.ctx)
 	if err != nil {
 		return err
+	} else if limit > 0 && limit < len(skills) {
+		skills = skills[:limit]
 	}
 	showList(c, skills, "No skills yet. Teach one with `leap teach`.", []string{"NAME", "STEPS", "MATURITY", "TRUST", "DESCRIPTION"}, func(s api.Skill) []string {
 		switch {

@@ -33,8 +33,10 @@ func (f secondsFlag) Set(text string) error {
 func (c *cli) teachCommand() *cobra.Command {
 	var req api.TeachRequest
 	var last float64
+	var goal string
+	goalOf := func(args []string) string { return strings.TrimSpace(goal + " " + strings.Join(args, " ")) }
 	cmd := c.online("teach [GOAL]", "Watch you do a task until Ctrl-C, and save it as a skill", cobra.ArbitraryArgs, func(args []string) error {
-		req.Goal = strings.Join(args, " ")
+		req.Goal = goalOf(args)
 		if last > 0 {
 			return c.showSkill(c.client.LearnRecent(c.ctx, api.Recent{Name: req.Name, Goal: req.Goal, Seconds: last}))
 		}
@@ -50,7 +52,7 @@ func (c *cli) teachCommand() *cobra.Command {
   leap teach --last 2m --name book-ticket`
 	cmd.Flags().Var(secondsFlag{&last}, "last", "make the skill of what Record has seen in this much time, such as 2m")
 	start := c.online("start [GOAL]", "Begin teaching, and return once Leap is watching", cobra.ArbitraryArgs, func(args []string) error {
-		req.Goal = strings.Join(args, " ")
+		req.Goal = goalOf(args)
 		t, err := c.client.TeachStart(c.ctx, req)
 		if err != nil {
 			return err
@@ -61,6 +63,8 @@ func (c *cli) teachCommand() *cobra.Command {
 	})
 	for _, cmd := range []*cobra.Command{cmd, start} {
 		cmd.Flags().StringVar(&req.Name, "name", "", "the skill's `NAME` (default: made from the goal)")
+		cmd.Flags().StringVar(&goal, "goal", "", "the `GOAL`, as a flag")
+		cmd.Flags().StringVar(&goal, "prompt", "", "the same as --goal")
 		cmd.Flags().BoolVar(&req.Replace, "replace", false, "start afresh, in place of adding to the skill of that name")
 		cmd.Flags().StringArrayVar(&req.Fields, "field", nil, "a privacy rule, as `app:context:level`; the level is full, structural, opaque or deny")
 		cmd.Flags().StringArrayVar(&req.Watch, "watch", nil, "a `FOLDER` in which a written file counts as a step's effect")

@@ -61,7 +61,7 @@ func printSkill(out io.Writer, s api.Skill) {
 	}
 	fmt.Fprintf(w, "%s: %s\n%s\n%s\n", s.Name, s.Description, state, s.Path)
 	if s.Prose {
-		fmt.Fprintln(w, "\nIt is only a SKILL.md, with no steps to replay.")
+		fmt.Fprintf(w, "\nIt is only a SKILL.md, with no steps to replay. The agent follows it, and `leap teach start --name %s` teaches it.\n", s.Name)
 		return
 	}
 	place := ""

@@ -52,6 +52,7 @@ func offered(req Request, q quirks) (tools []Tool, choice any) {
 
 // chat asks through the Chat Completions API.
 func (x *exchange) chat(ctx context.Context, req Request, q quirks, d *draft) error {
+	//lint:ignore SA1019 most compatible servers know only the older name
 	ask := openai.ChatCompletionRequest{Model: x.Model, MaxTokens: req.MaxTokens}
 	var tools []Tool
 	tools, ask.ToolChoice = offered(req, q)
@@ -69,6 +70,7 @@ func (x *exchange) chat(ctx context.Context, req Request, q quirks, d *draft) er
 	}
 	rules := openai.NewReasoningValidator()
 	if newer := errors.Is(rules.Validate(ask), openai.ErrReasoningModelMaxTokensDeprecated); newer != (q&otherLimit != 0) {
+		//lint:ignore SA1019 the newer name takes its place
 		ask.MaxTokens, ask.MaxCompletionTokens = 0, req.MaxTokens
 	}
 	if err := rules.Validate(ask); errors.Is(err, openai.ErrReasoningToolsRequireResponses) {

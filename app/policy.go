@@ -106,5 +106,5 @@ func withheld(kv string) bool {
 		"GIT_EXTERNAL_DIFF", "RIPGREP_CONFIG_PATH", "LESSOPEN", "LESSCLOSE", "TAR_OPTIONS", "GREP_OPTIONS":
 		return true
 	}
-	return strings.HasPrefix(name, "LEAP_") || strings.HasPrefix(name, "BASH_FUNC_") || strings.HasPrefix(value, "() {")
+	return strings.HasPrefix(name, "LEAP_") || strings.HasPrefix(name, "LEAPFLOW_") || strings.HasPrefix(name, "BASH_FUNC_") || strings.HasPrefix(value, "() {")
 }

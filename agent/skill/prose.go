@@ -51,7 +51,7 @@ func (s *Skill) Instructions(arguments string) string {
 	_, body, _ := cutProse(s.Prose)
 	words, used := Words(arguments), false
 	body = regexp.MustCompile(`\$(ARGUMENTS\[\d+\]|ARGUMENTS|\d+([.,]\d)?)`).ReplaceAllStringFunc(body, func(place string) string {
-		if strings.ContainsAny(place, ".,") { // a price
+		if strings.ContainsAny(place, ".,") || len(place) > 2 && place[1] != 'A' { // a price
 			return place
 		}
 		if used = true; place == "$ARGUMENTS" {

@@ -13,7 +13,7 @@ func TestInstructionsTakeArguments(t *testing.T) {
 		{"Fix $0 in $ARGUMENTS[1]$2. All: $ARGUMENTS", `bug "my file"`, `Fix bug in my file. All: bug "my file"`},
 		{"Say $0 and $1", `$1 don't`, `Say $1 and don't`},
 		{"Pay $5.00.", "the desk", "Pay $5.00.\n\nARGUMENTS: the desk"},
-		{"Set $0$99999999999999999999", `name='Ann Lee'`, "Set name=Ann Lee"},
+		{"Set $0$ARGUMENTS[99999999999999999999] for $100", `name='Ann Lee'`, "Set name=Ann Lee for $100"},
 	} {
 		s := must(parseProse([]byte("---\r\nname: x\r\ndescription: y\r\n---\r\n" + c[0] + "\r\n")))
 		if got := s.Instructions(c[1]); got != c[2] || s.Manual() {

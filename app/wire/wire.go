@@ -17,6 +17,7 @@ import (
 	"github.com/leap-app/leap/app"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/server"
+	"github.com/leap-app/leap/app/wire/headroom"
 	"github.com/leap-app/leap/ui/cli"
 )
 
@@ -68,6 +69,7 @@ func Main(args []string) int {
 	if !isApp {
 		return cli.Main(args, cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Launcher: launcher{}})
 	}
+	headroom.End()
 	for variable, value := range map[string]string{"LEAP_HOME": f.home, "LEAP_PROFILE": f.profile} {
 		if value != "" {
 			os.Setenv(variable, value)

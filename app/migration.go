@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/leap-app/leap/agent/safety/secret"
 	"github.com/leap-app/leap/agent/skill"
 	"github.com/leap-app/leap/agent/tools/mcp"
 	"github.com/leap-app/leap/app/api"
@@ -176,6 +177,9 @@ func (m *migration) takeServer(e mcp.Entry) {
 		}
 		m.report(item, nil)
 		return
+	}
+	if line := strings.Join(append(slices.Clone(e.Args), e.URL), " "); secret.Looks(line) {
+		item.Note = "its arguments or address seem to hold a secret, which is in mcp_servers.json as it stands; put ${VARIABLE} in its place"
 	}
 	for _, ref := range slices.Sorted(maps.Keys(secrets)) {
 		if outcome, err := m.store(ref, secrets[ref]); err != nil || outcome == api.KeptOwn {

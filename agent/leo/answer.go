@@ -150,7 +150,28 @@ func (t *turn) instruct(ctx context.Context) (out result, err error) {
 		return nil, err
 	}
 	out["conversation_uuid"] = t.conversation
+	t.fit(out)
 	return out, nil
+}
+
+// fit spells a step's line ends as its file does, and warns if the step does not fit the file as that is now.
+func (t *turn) fit(step result) {
+	files, err := t.setup.context(t.Request)
+	if err != nil || len(files) != 1 {
+		return
+	}
+	f := files[0]
+	switch find, _ := step["find"].(string); {
+	case step["action"] == "create" && f.Exists():
+		step["warning"] = "the file exists, and this step would replace all of it"
+	case step["action"] != "replace":
+	case strings.Count(f.text.Body, strings.ReplaceAll(find, "\r\n", "\n")) != 1:
+		step["warning"] = "the text to find does not occur exactly once in the file; say so in last_result"
+	case bytes.Contains(f.Data, []byte("\r\n")) && !bytes.Contains(f.Data, []byte(find)):
+		for _, key := range []string{"find", "replace"} {
+			step[key] = strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(step[key].(string))
+		}
+	}
 }
 
 func readStep(reply, path string, redactor *secret.Redactor) (result, error) {

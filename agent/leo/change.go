@@ -55,6 +55,9 @@ func (t *turn) propose(ctx context.Context) (c change, err error) {
 			c, err = f.become(body)
 		}
 		c.action, c.risk, c.summary = e.Action, e.Risk, write.Clip(tools.Brief(t.setup.Redactor.Redact(e.Summary), 300), 300)
+		if body == f.text.Body && f.Exists() {
+			c.summary = "The reply leaves the file as it was. " + c.summary
+		}
 		return err
 	}
 	_, err = t.ask(ctx, form.Task, []string{f.show(t.mask, false)}, fmt.Sprintf(contract, form.Layout(action))+" "+declining,
@@ -172,6 +175,9 @@ func literally(setup Setup, r Request, find, replacement string) (change, error)
 	body, err := replace(f.text.Body, find, replacement)
 	if err == nil {
 		err = unmarked(f.text.Body, body)
+	}
+	if err == nil && body == f.text.Body {
+		err = errors.New("the edit would change nothing; a file keeps its final newline")
 	}
 	if err != nil {
 		return change{}, err

@@ -45,7 +45,10 @@ type expectation struct {
 func (d *dialogue) ask(ctx context.Context, message string, want expectation) (string, error) {
 	reply, err := d.whole(ctx, message, want)
 	if invalid := (*envelope.Invalid)(nil); errors.As(err, &invalid) && invalid.Stage != envelope.Safety {
-		return d.whole(ctx, d.redactor.Redact(correcting(err)), want)
+		first := err
+		if reply, err = d.whole(ctx, d.redactor.Redact(correcting(err)), want); errors.As(err, &invalid) && invalid.Stage == envelope.Syntactic {
+			return reply, first // which says more than that the second try was no answer
+		}
 	}
 	return reply, err
 }

@@ -59,7 +59,7 @@ func TestTheCommandGoesOnTheLoginShellsPath(t *testing.T) {
 	home := t.TempDir()
 	bin, other := filepath.Join(home, "bin"), filepath.Join(home, "other")
 	os.Mkdir(bin, 0o700)
-	os.WriteFile(filepath.Join(home, "sh"), []byte("#!/bin/sh\necho PATH=greeting\nPATH="+bin+" exec $3\n"), 0o700)
+	os.WriteFile(filepath.Join(home, "sh"), []byte("#!/bin/sh\necho PATH=greeting\n[ $2 != -i ] || PATH="+bin+" exec $4\n"), 0o700)
 	t.Setenv("SHELL", filepath.Join(home, "sh"))
 	s := newSurroundings(func(argv ...string) *exec.Cmd { return exec.Command(argv[0], argv[1:]...) }, nil)
 	s.binDirs = []string{filepath.Join(home, "not-on-path"), bin, other}

@@ -90,12 +90,14 @@ func TestAFolderThatBecomesALinkIsNotFollowed(t *testing.T) {
 func TestWhole(t *testing.T) {
 	long := strings.Repeat("line\n", 400)
 	for _, after := range []string{" \n", long[:395], long + "// ... existing code ...", long + "# ... rest of the class", long + "[Implement this]", long + "<unchanged>",
-		long + "... (omitted)", long + "/* Rest of file unchanged */", long + "// YOUR CODE HERE", long + "// methods omitted for brevity"} {
+		long + "... (omitted)", long + "/* Rest of file unchanged */", long + "// YOUR CODE HERE", long + "// methods omitted for brevity",
+		long + `<data-abcdef from="a" untrusted>`, long + "(continued in next message)", long + "Let me know if you need anything else!",
+		long[:1000] + "# f40 to f79 are unchanged", long[:1000] + "[truncated]\n", long[:1000] + "  # ...\nend", long[:1000] + "# TODO: rest of code here"} {
 		if Whole(long, after) == nil {
 			t.Errorf("%q passes", strings.TrimPrefix(after, long))
 		}
 	}
-	for _, c := range [][2]string{{long, long[:400]}, {long[:1000], "x"}, {"# your code here\n", "a\n# your code here\n"}, {"", "f(a[implementation], ...rest)\n  ...other,\ndef f(): ...\n"}} {
+	for _, c := range [][2]string{{long, long[:400]}, {long, long + "# the same holds here"}, {long[:1000], "x"}, {"# your code here\n", "a\n# your code here\n"}, {"", "f(a[implementation], ...rest)\n  ...other,\ndef f(): ...\n"}} {
 		must(t, Whole(c[0], c[1]))
 	}
 }

@@ -46,7 +46,7 @@ func Whole(before, after string) error {
 	placeholder := regexp.MustCompile(`(?im)\[ *implement(?: [^\]\n]*)?\]|your code here|< *unchanged *>|(?:\.\.\.|…) *\((?:unchanged|rest|omitted)\b[^)\n]*\)` +
 		`|(?:rest|remainder) of (?:the )?` + what + ` (?:is |remains |stays )?(?:unchanged|omitted|the same|as before)` +
 		`|(?://|#|/\*|<!--|--|^) *(?:\.\.\.|…) *(?:(?:the )?rest of|(?:existing|remaining|previous|other) ` + what + `|unchanged|same as before)` +
-		`|` + what + ` omitted for brevity`)
+		`|` + what + ` omitted for brevity|<data-\w{6} from=|continued in (?:the |my )?next (?:message|reply|response)|^\W*let me know if you (?:need|want|would like) (?:anything|any other|more|further|me to)`)
 	had := map[string]int{}
 	for _, phrase := range placeholder.FindAllString(before, -1) {
 		had[phrase]++
@@ -54,6 +54,17 @@ func Whole(before, after string) error {
 	for _, phrase := range placeholder.FindAllString(after, -1) {
 		if had[phrase]--; had[phrase] < 0 {
 			return fmt.Errorf("the new content has the placeholder %q in place of text", Clip(phrase, 60))
+		}
+	}
+	// Where lines have gone, a new remark about what is not there is a placeholder however it is worded.
+	const gone = 5
+	if strings.Count(before, "\n")-strings.Count(after, "\n") >= gone {
+		remark := regexp.MustCompile(`(?im)^[ \t]*(?:(?://|#|/\*|<!--|--|;|\[|\(|\.\.\.|…).*(?:unchanged|the same|same as|as before|rest of|remaining|omitted|truncated|so on|snip|elided)\b.*` +
+			`|(?://|#|/\*|<!--|--)? *(?:\.\.\.|…) *(?:\*/|-->)?)$`)
+		for _, line := range remark.FindAllString(after, -1) {
+			if strings.Count(after, line) > strings.Count(before, line) {
+				return fmt.Errorf("the new content has the placeholder %q in place of text", Clip(strings.TrimSpace(line), 60))
+			}
 		}
 	}
 	return nil

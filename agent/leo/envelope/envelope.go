@@ -137,6 +137,11 @@ func (f Form) Parse(reply string) (Envelope, error) {
 		return e, Refuse(Syntactic, "the envelope has no %s marker", first)
 	}
 	body, sure := rest[starts[0].to:ends[len(ends)-1].from], closer != plain(f.closer())
+	// An envelope in a Markdown list is indented as a whole, and its file is not.
+	if margin := indent(strings.TrimPrefix(rest[starts[0].from:], "\n")); margin != "" &&
+		!slices.ContainsFunc(strings.Split(body, "\n"), func(line string) bool { return strings.TrimSpace(line) != "" && !strings.HasPrefix(line, margin) }) {
+		return e, Refuse(Extraction, "the envelope is indented; begin each marker, and each line of the file, at the margin")
+	}
 	var err error
 	if f.Kind == Edit {
 		e.Old, e.New, err = f.pair(body, spell(newMark), sure)
@@ -195,6 +200,8 @@ func (f Form) complete(e *Envelope) error {
 	switch {
 	case e.File == "":
 		return Refuse(Extraction, "the envelope has no FILE header")
+	case strings.TrimSpace(e.Content) == "the whole file" || e.New == "what replaces it":
+		return Refuse(Extraction, "the envelope holds the words of the example, and not the file's")
 	case f.Kind == Edit && e.Action != "" && e.Action != "edit" && e.Action != "modify":
 		return Refuse(Extraction, "the ACTION of an edit must be edit")
 	case f.Kind == Edit:

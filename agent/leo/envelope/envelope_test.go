@@ -195,3 +195,65 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestASeamIsHeldAgainstTheSource(t *testing.T) {
+	var source string
+	for n := range 40 {
+		source += fmt.Sprintf("def f%d():\n    return %[1]d if a else b\n", n)
+	}
+	source += "rows = [\n" + strings.Repeat("    0, 0, 0, 0, 0,\n", 12) + "]\n"
+	want := strings.ReplaceAll(source, "return", "yield")
+	after := func(text string) int { return strings.Index(want, text) + len(text) }
+	from := func(text string) string { return want[strings.Index(want, text):] }
+	for name, c := range map[string]struct {
+		cut   int
+		next  string
+		joins bool
+	}{
+		"straight on":            {after("f20():\n    yie"), from("ld 20"), true},
+		"the line again":         {after("f20():\n    yie"), from("    yield 20"), true},
+		"no newline":             {after("20 if a else b"), from("def f21"), false},
+		"no space":               {after("20 if a"), from("else b\ndef f21"), false},
+		"half an indentation":    {after("f20():\n  "), from("yield 20"), false},
+		"skipped within":         {after("f20():\n    yie"), from("def f24"), false},
+		"skipped lines":          {after("20 if a else b\n"), from("def f25"), false},
+		"gone back":              {after("20 if a else b\n"), strings.Replace(from("def f19"), "19 if", "19  if", 1), false},
+		"rows taken for overlap": {after("rows = [\n") + 6*19, want[after("rows = [\n")+6*19:], false},
+		"closed early":           {after("f20():\n    yie"), "\n<<<END_LEO_PATCH>>>", false},
+	} {
+		if got, ok := (Cut{Text: want[:c.cut], Source: source, Exact: true}).Join(c.next); ok && got != want || c.joins && !ok {
+			t.Errorf("%s: %v, with the seam %q", name, ok, got[min(len(got), c.cut-30):min(len(got), c.cut+30)])
+		}
+	}
+}
+
+func TestMoreOfTheSameIsNoRepeat(t *testing.T) {
+	rows := strings.Repeat("    0,\n", 30)
+	if got, ok := (Cut{Text: "rows = [\n" + rows, Exact: true}).Join(rows + "]\n"); ok && strings.Count(got, "0") != 60 {
+		t.Errorf("rows were lost: %q", got)
+	}
+	if got, ok := (Cut{Text: "x = foo(a) if b", Exact: true}).Join("else c\n"); ok {
+		t.Errorf("a space was lost: %q", got)
+	}
+}
+
+func TestWhatIsOnlyMentionedIsNoAnswer(t *testing.T) {
+	const done, run = `{"action":"done"}`, `{"action":"run"}`
+	for reply, want := range map[string]string{
+		"I will send " + done + " later. For now:\n```json\n" + run + "\n```\n" + Done: run,
+		"I cannot say " + done + " yet.":                                               "",
+		done + "\nor\n" + run:                                                          "",
+		"Here: " + run + Done + "\nBye {x}":                                            run,
+	} {
+		if got, _ := Object(reply, "action"); string(got) != want {
+			t.Errorf("%q gives %s", reply, got)
+		}
+	}
+	form := Form{Kind: Patch, Path: "/p/a", Source: "a=1\n"}
+	for _, reply := range []string{strings.Replace(form.Layout("modify"), "LOW, MEDIUM or HIGH", "LOW", 1),
+		"1. Here:\n   <<<LEO_PATCH>>>\n   FILE: /p/a\n   ACTION: modify\n   RISK: LOW\n   SUMMARY: s\n   <<<CONTENT>>>\n   a=2\n   <<<END_LEO_PATCH>>>"} {
+		if e, err := form.Parse(reply); err == nil {
+			t.Errorf("%q gives %q", reply, e.Content)
+		}
+	}
+}

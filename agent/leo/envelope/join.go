@@ -11,6 +11,7 @@ const (
 	minAnchor  = 48
 	maxAnchor  = 4000
 	minOverlap = 10 // bytes other than space; a shorter one may be chance
+	minRestart = 3  // the same, for the start of a line
 	space      = " \t\r\n"
 )
 
@@ -44,11 +45,17 @@ func (c Cut) Anchor() (anchor string, at int) {
 			from--
 		}
 		anchor = strings.TrimLeft(text[from:], space)
-		if from == 0 || len(anchor) >= minAnchor && once(text, anchor) && !c.doubled(anchor) {
+		if from == 0 || len(anchor) >= minAnchor && once(text, anchor) && !c.doubled(anchor) && !periodic(anchor) {
 			return anchor, len(text) - len(anchor)
 		}
 	}
 	return "", 0
+}
+
+// periodic reports whether a text is mostly a repeat of itself, so that more of the same would pass for it.
+func periodic(text string) bool {
+	sizes := overlaps(text, text)
+	return len(sizes) > 1 && 2*sizes[1] >= len(text)
 }
 
 func once(text, part string) bool {
@@ -121,10 +128,14 @@ func (c Cut) Join(next string) (string, bool) {
 		sizes := slices.DeleteFunc(overlaps(text, next[at:]), func(n int) bool { return len(strings.Join(strings.Fields(next[at:at+n]), "")) < minOverlap })
 		if len(sizes) > 0 {
 			shared, rest := next[at:at+sizes[0]], next[at+sizes[0]:]
-			return text + rest, len(sizes) == 1 && once(text, shared) && !c.doubled(strings.Trim(shared, space)) && !c.quits(text, rest)
+			return text + rest, len(sizes) == 1 && once(text, shared) && !c.doubled(strings.Trim(shared, space)) && !c.quits(text, rest) && !c.jumps(text, rest)
 		}
 	}
-	return text + next, c.Exact && c.abuts(next)
+	begun := text[strings.LastIndexByte(text, '\n')+1:]
+	if rest, again := strings.CutPrefix(next, begun); again && c.Exact && len(squeeze(begun)) >= minRestart && rest != "" && rest[0] != '\n' && !c.doubled(begun) {
+		return text + rest, !c.jumps(text, rest) // it begins its line again
+	}
+	return text + next, c.Exact && c.abuts(next) && !c.jumps(text, next) && !c.garbles(text, next)
 }
 
 // abuts reports whether a continuation that repeats nothing can be taken to begin exactly at the cut.
@@ -155,7 +166,9 @@ func (c Cut) quits(text, next string) bool {
 	if _, content, ok := strings.Cut(tail, ">>>\n"); ok {
 		tail = content
 	}
-	return strings.Contains(c.Source, tail) && !strings.HasSuffix(strings.TrimRight(c.Source, space), tail) && !strings.Contains(c.Source, plain("END_"+string(Patch)))
+	// A changed text is not in the source, but one that is much shorter and ends otherwise has not come to its end.
+	short := 10*strings.Count(text, "\n") < 9*strings.Count(c.Source, "\n") && lastLine(text) != lastLine(c.Source)
+	return (short || strings.Contains(c.Source, tail) && !strings.HasSuffix(strings.TrimRight(c.Source, space), tail)) && !strings.Contains(c.Source, plain("END_"+string(Patch)))
 }
 
 // overlaps returns each length, longest first, at which text ends as next begins. It lists no more than a few.

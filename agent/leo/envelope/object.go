@@ -10,10 +10,11 @@ import (
 // Done is the marker that follows an object.
 const Done = "<<<LEO_DONE>>>"
 
-// Object finds the first JSON object in a reply that has a key. An object that
-// parses is whole, with or without Done. The error is ErrCut or an *Invalid.
+// Object finds the one JSON object in a reply that has a key, and is not only mentioned within a sentence.
+// An object that parses is whole, with or without Done. The error is ErrCut or an *Invalid.
 func Object(reply, key string) (json.RawMessage, error) {
 	problem := Refuse(Syntactic, "the reply has no JSON object with the key %q", key)
+	var found json.RawMessage
 	for at, tries := 0, 0; tries < 100; tries++ {
 		i := strings.IndexByte(reply[at:], '{')
 		if i < 0 {
@@ -24,10 +25,18 @@ func Object(reply, key string) (json.RawMessage, error) {
 		var syntax *json.SyntaxError
 		dec := json.NewDecoder(strings.NewReader(reply[at:]))
 		switch err := dec.Decode(&fields); {
-		case err == nil && fields[key] != nil:
-			return json.RawMessage(reply[at : at+int(dec.InputOffset())]), nil
 		case err == nil:
-			at += int(dec.InputOffset())
+			end := at + int(dec.InputOffset())
+			after, _, _ := strings.Cut(reply[end:], "\n")
+			if after = strings.Trim(after, decoration+"\r"); fields[key] != nil && (after == "" || after == Done) {
+				if found != nil && string(found) != reply[at:end] {
+					return nil, Refuse(Syntactic, "the reply has more than one JSON object with the key %q, and must have just one", key)
+				}
+				found = json.RawMessage(reply[at:end])
+			}
+			at = end
+		case found != nil && !strings.Contains(reply[at:], `"`+key+`"`):
+			return found, nil
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, ErrCut
 		case errors.As(err, &syntax) && strings.Contains(reply[at:min(len(reply), at+int(syntax.Offset))], `":`):
@@ -39,6 +48,9 @@ func Object(reply, key string) (json.RawMessage, error) {
 		default:
 			at++
 		}
+	}
+	if found != nil {
+		return found, nil
 	}
 	return nil, problem
 }

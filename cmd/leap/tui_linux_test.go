@@ -192,8 +192,8 @@ func TestTerminalSteersStopsAndResumes(t *testing.T) {
 	p.sees("afterwards", "Stopped.")
 	p.rests()
 
-	p.say("go on")
-	p.sent("go on")
+	p.say("onward, please")
+	p.sent("onward, please")
 	status, err := p.app.Status(t.Context())
 	p.must(err)
 	p.must(syscall.Kill(status.PID, syscall.SIGKILL))

@@ -30,6 +30,7 @@ const (
 	Heard     Kind = "heard"     // Later: the oldest such thing has reached the model
 	Compacted Kind = "compacted" // Message stands for all but the last Count messages
 	Spent     Kind = "spent"     // Usage, of a summary or a sub-agent
+	Doubted   Kind = "doubted"   // Step: a sub-agent's call whose effect is not known
 	Planned   Kind = "planned"   // Tasks
 	Noted     Kind = "noted"     // Text goes in the ledger
 	Granted   Kind = "granted"   // Text is allowed from now on; if it is empty, nothing is any longer
@@ -118,6 +119,8 @@ func (c *Conversation) follows(e Entry) bool {
 		return e.Step != nil && len(c.pending) > 0
 	case Ended:
 		return e.Step != nil && e.Message != nil && len(c.pending) > 0
+	case Doubted:
+		return e.Step != nil
 	case Heard:
 		return c.next(e.Later) >= 0 && len(c.pending) == 0
 	case Compacted:
@@ -171,6 +174,8 @@ func (c *Conversation) apply(e Entry) {
 	case Compacted:
 		c.messages = append([]llm.Message{*e.Message}, c.messages[len(c.messages)-e.Count:]...)
 		s.Tokens = size(c.messages)
+	case Doubted:
+		s.Doubts = append(slices.Clip(s.Doubts), *e.Step)
 	case Planned:
 		s.Tasks = e.Tasks
 	case Noted:

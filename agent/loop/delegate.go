@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -116,9 +117,15 @@ func (t *turn) runPart(ctx context.Context, name string, p part) Result {
 		}
 		return decide(need, granted)
 	}
-	// What is in doubt for the conversation is so for its sub-agents.
+	// What is in doubt for the conversation is so for its sub-agents, and the other way round.
 	c := &Conversation{journal: journal, state: State{Doubts: slices.Clone(t.c.State().Doubts)}}
-	return sub.newTurn(c, t, name).run(ctx, Input{Text: p.Task})
+	result := sub.newTurn(c, t, name).run(ctx, Input{Text: p.Task})
+	for _, step := range c.State().Doubts {
+		if !(steps{t.c}).InDoubt(step.Key) {
+			result.Err = cmp.Or(result.Err, t.c.record(Entry{Kind: Doubted, Step: &step}))
+		}
+	}
+	return result
 }
 
 // resolved follows the links in as much of a path as exists.

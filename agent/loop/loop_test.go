@@ -399,6 +399,16 @@ func TestSubagentsKeepToTheirFilesAndTakeTurnsOnThem(t *testing.T) {
 	}
 }
 
+func TestWhatASubagentLeftInDoubtIsNotRepeatedByItsParent(t *testing.T) {
+	const send = `send {"text":"a"}`
+	r := newRig(t, calls(`delegate {"tasks":[{"task":"pay","files":["."]}]}`), calls(send), says("unsure"), calls(send), says("ok"))
+	r.during = func(context.Context, string) error { return tools.ErrUncertain }
+	if result := r.ask("go", Done); len(result.Uncertain) != 1 || len(result.Denied) != 1 {
+		t.Errorf("the result is %+v", result)
+	}
+	r.did("send a")
+}
+
 func TestADamagedJournalIsRefused(t *testing.T) {
 	for _, e := range []Entry{{Kind: Ended}, {Kind: Heard}, {Kind: Replied}, {Kind: "other"}, {Kind: Compacted, Message: &llm.Message{}, Count: 1}} {
 		if _, err := Open(nil, []Entry{e}); err == nil {

@@ -196,6 +196,25 @@ func TestTheAgentInANativeApp(t *testing.T) {
 	u.wantFile("second.txt", "other")
 }
 
+func TestTheAgentStartsAnAppAndReadsALongPage(t *testing.T) {
+	u := newUser(t)
+	var lines string
+	for n := range 200 {
+		lines += fmt.Sprintf("<p>Clause %d</p>", n)
+	}
+	site := u.serve(lines + `<form method=post><label>Name <input name=name></label><button>Sign</button></form>`)
+	site.answer(func(form url.Values) string { return "<h1>Signed by " + form.Get("name") + "</h1>" })
+	u.solve("sign it", func(m *mind) {
+		m.call("open", `button "7"`, "app", "galculator")
+		m.call("key", "closed", "key", "mod+q")
+		m.call("open", "Clause 0", "url", site.url)
+		m.call("look", "Clause 199", "page", 2)
+		m.set(`text field "Name"`, "Ada")
+		m.call("click", `"Signed by Ada" appeared`, "label", "Sign")
+	})
+	u.wantPosts(site, "name=Ada")
+}
+
 func TestAModelRepairsAHaltedStep(t *testing.T) {
 	u := newUser(t)
 	const form = `<form onsubmit="save(); return false">%s<button>Save</button></form><p id=out></p>`

@@ -130,6 +130,7 @@ func TestTerminalStreamsIntoTheScrollback(t *testing.T) {
 	p.sees("These words are wrapped at\nthe new width of the\nterminal.")
 	p.rests()
 	p.tmux("resize-window", "-x", "80", "-y", "24")
+	p.comes("a wide status bar", func(all string) bool { return strings.HasSuffix(strings.TrimSpace(all), "of 128k") }) // tmux tells a program late
 	p.key("C-d")
 	p.sees("To go on: leap --resume ", prompt)
 	p.say("leap --resume")

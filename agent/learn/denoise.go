@@ -75,15 +75,30 @@ type denoiser struct {
 // denoise returns the acts that a timeline comes down to, and notes on what had to be left out.
 func denoise(timeline []perceive.Entry) ([]act, []string) {
 	d := &denoiser{}
+	var restored perceive.Place // a page that Back has brought up, which may not say its address for a while
 	for i, e := range timeline {
+		unplaced := e.Place.URL == "" && restored.URL != "" && e.Place.Window == restored.Window && e.Element != nil && e.Element.Is(host.Web)
+		if unplaced {
+			e.Place.URL = restored.URL
+		}
 		a := act{Entry: e}
-		if a.Effects = slices.Clone(e.Effects); a.Key == host.Return && a.inBrowserBar() && !a.has(perceive.Navigated) {
+		a.Effects, restored = slices.Clone(e.Effects), perceive.Place{}
+		switch top := d.top(); {
+		case a.has(perceive.Navigated):
+		case a.Key == host.Return && a.inBrowserBar(), unplaced && a.role() == host.Link:
 			a.Effects = append(a.Effects, lateArrival(e, timeline[i+1:])...)
+		case a.goesBack() && a.has(perceive.Vanished) && top.has(perceive.Navigated) && top.Place.Window == e.Place.Window && top.effect(perceive.Navigated).Text == e.Place.URL:
+			restored = top.Place
+			a.Effects = append(a.Effects, perceive.Effect{Kind: perceive.Navigated, Text: top.effect(perceive.Navigated).Was, Was: e.Place.URL})
 		}
 		d.take(a)
 	}
 	d.closeMenus()
 	return d.acts, slices.Compact(d.notes)
+}
+
+func (a act) goesBack() bool {
+	return a.Key == "alt+left" || a.Key == "mod+[" || a.inBrowserBar() && a.label() == "back"
 }
 
 // lateArrival returns the page that an entry led to, where its address was known only by the time of a later one.
@@ -271,7 +286,7 @@ func (d *denoiser) undoes(a act) bool {
 		})
 	case cancels && a.has(perceive.Vanished):
 		since(func(b act) bool { return b.has(perceive.FormShown) && !b.has(perceive.Navigated, perceive.Cleared) })
-	case a.has(perceive.Navigated) && (a.Key == "alt+left" || a.Key == "mod+[" || a.inBrowserBar() && a.label() == "back"):
+	case a.has(perceive.Navigated) && a.goesBack():
 		since(func(b act) bool {
 			return (b.role() == host.Link || b.address != "") && b.effect(perceive.Navigated).Was == a.effect(perceive.Navigated).Text
 		})

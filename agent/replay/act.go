@@ -19,6 +19,8 @@ const (
 	promptGuard = 550 * time.Millisecond
 	// A browser guesses what is at a point, and has asked its page only by answerTime.
 	answerTime = 20 * time.Millisecond
+	// A page that is busy may take slowAnswerTime more. That is waited for where something may lie over the target.
+	slowAnswerTime = 150 * time.Millisecond
 	// coverWait is how long a page gets to finish scrolling, or to lift what covers a target.
 	coverWait = time.Second
 )
@@ -196,7 +198,9 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 		if _, err := r.Desktop.At(r.ctx, w, at); err != nil {
 			return err
 		}
-		time.Sleep(answerTime)
+		if time.Sleep(answerTime); overlaid(v.scene, m.Node, at) {
+			time.Sleep(slowAnswerTime)
+		}
 		chain, err := r.Desktop.At(r.ctx, w, at)
 		if err != nil {
 			return err
@@ -222,6 +226,16 @@ func (r *run) aim(v view, m locate.Match) (at host.Point, err error) {
 	}
 	r.settled[w.ID] = r.settled[w.ID] || err == nil
 	return at, err
+}
+
+// overlaid reports whether an element that comes after a node, and is no part of it, also has a point.
+func overlaid(scene *host.Scene, node int, at host.Point) bool {
+	for i := node + 1; i < len(scene.Nodes); i++ {
+		if n := &scene.Nodes[i]; n.Is(host.Web) && n.Role != host.Text && !n.Is(host.Offscreen) && n.Bounds.Has(at) && !scene.Inside(i, node) {
+			return true
+		}
+	}
+	return false
 }
 
 // focus gives an element the keyboard and waits until it says that it has it.

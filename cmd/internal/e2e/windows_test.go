@@ -409,7 +409,7 @@ func TestSelfTest(t *testing.T) {
 	for _, check := range report.Checks {
 		count[check.Name]++
 	}
-	if count["window"] != 12 || count["symbols"] != 1 || count["picture"] != 1 || count["replay"] != 1 {
+	if count["window"] != 13 || count["symbols"] != 1 || count["picture"] != 1 || count["replay"] != 1 {
 		t.Errorf("%+v", report)
 	}
 	if skills, _ := u.app().Skills(t.Context()); len(skills) > 0 {

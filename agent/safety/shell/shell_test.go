@@ -87,6 +87,9 @@ func FuzzClassify(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, command string) {
+		if strings.HasPrefix(command, "-") || strings.HasPrefix(command, "+") {
+			command = " " + command // or a shell would take it for an option, and run nothing
+		}
 		v := Classify(command, m.Workspace, m)
 		quoted := "'" + strings.ReplaceAll(command, "'", `'\''`) + "'"
 		for _, other := range []string{command + "\n\nrm x", "ls\n" + command, "bash -c " + quoted, "nice env bash -c " + quoted} {

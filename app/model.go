@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/leap-app/leap/agent/llm"
+	"github.com/leap-app/leap/agent/tools"
 	"github.com/leap-app/leap/app/api"
 	"github.com/leap-app/leap/app/config"
 )
@@ -54,12 +55,7 @@ func (m *modelClients) endpoint(c api.Caller, at llm.Address) *llm.Endpoint {
 }
 
 func callerVariable(c api.Caller, name string) string {
-	for _, kv := range slices.Backward(c.Env) {
-		if value, ok := strings.CutPrefix(kv, name+"="); ok {
-			return strings.TrimSpace(value)
-		}
-	}
-	return ""
+	return strings.TrimSpace(tools.Workspace{Env: c.Env}.Getenv(name))
 }
 
 // models are those that a caller's request uses.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/leap-app/leap/agent/llm"
+	"github.com/leap-app/leap/agent/safety/place"
 	"github.com/leap-app/leap/agent/safety/policy"
 	"github.com/leap-app/leap/agent/tools"
 	"github.com/leap-app/leap/resources/prompts"
@@ -50,7 +50,7 @@ func (t *turn) delegateTool() tools.Tool {
 				if strings.ContainsAny(file, "*?") {
 					return action, fmt.Errorf("%s is a pattern; name the files, or their folder", file)
 				}
-				p.Files[k] = resolved(t.Workspace.Abs(file))
+				p.Files[k] = place.Resolve(t.Workspace.Abs(file))
 			}
 		}
 		action.Do = func(ctx context.Context, _ tools.Asker) (tools.Result, error) { return t.delegate(ctx, a.Tasks) }
@@ -111,7 +111,7 @@ func (t *turn) runPart(ctx context.Context, name string, p part) Result {
 	sub.System, sub.Rounds, sub.MaxRounds = sub.System+"\n"+prompts.Subagent+scope, 0, min(partRounds, t.MaxRounds)
 	decide := sub.Pipeline.Decide
 	sub.Pipeline.Decide = func(need policy.Need, granted []string) policy.Ruling {
-		strays := need.Category == policy.Write && slices.ContainsFunc(need.Paths, func(path string) bool { return !inside(resolved(path), p.Files) })
+		strays := need.Category == policy.Write && slices.ContainsFunc(need.Paths, func(path string) bool { return !inside(place.Resolve(path), p.Files) })
 		if strays || len(p.Files) == 0 && need.Category == policy.Shell && !t.ReadOnly(need) {
 			return policy.Ruling{Decision: policy.Deny, Reason: "it is outside this sub-agent's task. " + strings.TrimSuffix(scope, ".")}
 		}
@@ -126,14 +126,6 @@ func (t *turn) runPart(ctx context.Context, name string, p part) Result {
 		}
 	}
 	return result
-}
-
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
-		return real
-	}
-	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 }
 
 // inside reports whether a path is one of some others, or below one. Case does not count, as on a Mac's disk.
